@@ -1,0 +1,36 @@
+version: "2"
+linters:
+  default: standard
+  enable: [copyloopvar, depguard, errorlint, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{allowTypesBefore: "*testing.T,testing.TB,*testing.B"}]
+        - name: error-return
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: var-naming
+    staticcheck:
+      # ST1005: errors here are sentences for a reader, and may start with a name.
+      checks: [all, -ST1005, -ST1000, -ST1020, -ST1021, -ST1022, -QF1008]
+    depguard:
+      rules:
+        sdk:
+          files: ["**/sdk/**"]
+          deny:
+            - {pkg: github.com/tcs-mcp/tcs-mcp/core, desc: the sdk imports no sibling}
+            - {pkg: github.com/tcs-mcp/tcs-mcp/plugins, desc: the sdk imports no sibling}
+            - {pkg: github.com/tcs-mcp/tcs-mcp/examples, desc: the sdk imports no sibling}
+  exclusions:
+    generated: strict
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+run:
+  allow-parallel-runners: true
