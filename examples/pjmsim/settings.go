@@ -1,0 +1,70 @@
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// settings are the behaviours that pjmsim set changes; README.md describes each.
+type settings struct {
+	Slots, Vanish                 uint
+	Delay, SubmitDelay, KillGrace time.Duration
+	Flaky                         float64
+	Noisy, TableOnly              bool
+	NoHistoryDays, NoVerbose      bool
+	RefuseExitZero                bool
+}
+
+func (s store) settings() (settings, error) {
+	current := settings{Slots: 4, KillGrace: 10 * time.Second}
+	data, err := s.read(settingsFile)
+	if err == nil && len(data) > 0 {
+		err = json.Unmarshal(data, &current)
+	}
+	return current, err
+}
+
+// changeSettings saves what change makes of the settings. The caller holds the lock.
+func (s store) changeSettings(change func(*settings) error) error {
+	current, err := s.settings()
+	if err != nil {
+		return err
+	}
+	if err := change(&current); err != nil {
+		return err
+	}
+	data, err := json.Marshal(current)
+	if err != nil {
+		return err
+	}
+	return s.replace(settingsFile, data)
+}
+
+// assign applies key=value pairs.
+func (s *settings) assign(pairs []string) error {
+	var keys flag.FlagSet
+	keys.UintVar(&s.Slots, "slots", s.Slots, "")
+	keys.UintVar(&s.Vanish, "vanish", s.Vanish, "")
+	keys.DurationVar(&s.Delay, "delay", s.Delay, "")
+	keys.DurationVar(&s.SubmitDelay, "submit_delay", s.SubmitDelay, "")
+	keys.DurationVar(&s.KillGrace, "kill_grace", s.KillGrace, "")
+	keys.Float64Var(&s.Flaky, "flaky", s.Flaky, "")
+	keys.BoolVar(&s.Noisy, "noisy", s.Noisy, "")
+	keys.BoolVar(&s.TableOnly, "table_only", s.TableOnly, "")
+	keys.BoolVar(&s.NoHistoryDays, "no_history_days", s.NoHistoryDays, "")
+	keys.BoolVar(&s.NoVerbose, "no_verbose", s.NoVerbose, "")
+	keys.BoolVar(&s.RefuseExitZero, "refuse_exit_zero", s.RefuseExitZero, "")
+	for _, pair := range pairs {
+		key, value, _ := strings.Cut(pair, "=")
+		if keys.Lookup(key) == nil {
+			return fmt.Errorf("unknown setting %q", key)
+		}
+		if err := keys.Set(key, value); err != nil || s.Flaky < 0 || s.Flaky > 1 {
+			return fmt.Errorf("%q is not a value for %s", value, key)
+		}
+	}
+	return nil
+}
