@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/tcs-mcp/tcs-mcp/sdk/child"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// terminateGrace lets make and compilers remove their half-written files.
+const terminateGrace = 800 * time.Millisecond
+
+var errTimedOut = errors.New("timed out")
+
+func (d *direct) Exec(ctx context.Context, command transport.Command, stdout, stderr io.Writer) (transport.Exit, error) {
+	d.running.RLock()
+	defer d.running.RUnlock()
+	if err := errors.Join(ctx.Err(), d.open.Err()); err != nil {
+		return transport.Exit{}, err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer context.AfterFunc(d.open, func() { stop(nil) })()
+	if command.Timeout > 0 {
+		defer time.AfterFunc(command.Timeout, func() { stop(errTimedOut) }).Stop()
+	}
+
+	cmd := newCmd(command)
+	pipes, err := connectPipes(cmd, command.Stdin, stdout, stderr, stop)
+	if err != nil {
+		return transport.Exit{}, err
+	}
+	group, err := child.Start(cmd)
+	pipes.closeChildEnds()
+	if err != nil {
+		_ = pipes.drain()
+		return notStarted(command, err, stderr)
+	}
+	terminated := make(chan struct{})
+	unwatch := context.AfterFunc(ctx, func() {
+		group.Terminate(terminateGrace)
+		close(terminated)
+	})
+	_ = cmd.Wait()
+	interrupted := !unwatch()
+	switch {
+	case interrupted:
+		<-terminated
+	case command.Finish:
+		group.Release()
+	default:
+		group.Kill()
+	}
+	writeErr := pipes.drain()
+
+	status := cmd.ProcessState.Sys().(syscall.WaitStatus)
+	exit := transport.Exit{Code: status.ExitStatus(), TimedOut: interrupted && errors.Is(context.Cause(ctx), errTimedOut)}
+	if status.Signaled() {
+		exit.Code = 128 + int(status.Signal())
+	}
+	if interrupted && !exit.TimedOut {
+		return exit, context.Cause(ctx)
+	}
+	return exit, writeErr
+}
+
+func newCmd(command transport.Command) *exec.Cmd {
+	home, _ := os.UserHomeDir()
+	cmd := &exec.Cmd{Path: command.Argv[0], Args: command.Argv, Dir: cmp.Or(command.Dir, home), Env: command.Env}
+	if cmd.Env == nil {
+		cmd.Env = os.Environ()
+	}
+	if !strings.Contains(cmd.Path, "/") {
+		cmd.Path, cmd.Err = lookPath(cmd.Path, cmd.Dir, cmd.Env)
+	}
+	return cmd
+}
+
+// lookPath searches the command's own PATH, where exec.LookPath would search ours.
+func lookPath(name, workdir string, env []string) (string, error) {
+	searchPath := "/usr/bin:/bin"
+	for _, variable := range env {
+		if value, ok := strings.CutPrefix(variable, "PATH="); ok {
+			searchPath = value
+		}
+	}
+	for _, dir := range filepath.SplitList(searchPath) {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(workdir, dir)
+		}
+		if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return found, nil
+		}
+	}
+	return name, exec.ErrNotFound
+}
+
+func notStarted(command transport.Command, err error, stderr io.Writer) (transport.Exit, error) {
+	exit := transport.Exit{Code: 126}
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		exit.Code = 127
+	}
+	_, err = fmt.Fprintf(stderr, "%s: %v\n", command.Argv[0], err)
+	return exit, err
+}

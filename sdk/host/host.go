@@ -1,0 +1,209 @@
+// Package host starts plugin programs. It is the side that tcs-mcp and the
+// conformance suites use; plugin authors do not need it.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	goplugin "github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/connectivity"
+	"google.golang.org/grpc/health/grpc_health_v1"
+
+	"github.com/tcs-mcp/tcs-mcp/sdk/child"
+	"github.com/tcs-mcp/tcs-mcp/sdk/internal/wire"
+	"github.com/tcs-mcp/tcs-mcp/sdk/rules"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// ErrWrongKind is what every call returns when a rules plugin is used as a
+// transport, or the reverse.
+var ErrWrongKind = wire.ErrWrongKind
+
+const (
+	startTimeout = 10 * time.Second
+	// Codex kills a server two seconds after asking it to stop.
+	stopPatience = 1400 * time.Millisecond
+)
+
+// Process is a running plugin.
+type Process struct {
+	client   *goplugin.Client
+	cmd      *exec.Cmd
+	conn     *grpc.ClientConn
+	lifeline *os.File
+	stopping sync.Once
+}
+
+// Start runs the program at path and connects to it over mutual TLS. The plugin
+// inherits os.Stdin, so a caller that needs its input must set that aside first.
+// A nil logger discards the plugin's log.
+func Start(path string, logger hclog.Logger) (*Process, error) {
+	if logger == nil {
+		logger = hclog.NewNullLogger()
+	}
+	socketDir, err := child.SocketDir()
+	if err != nil {
+		return nil, fmt.Errorf("making a folder for the socket of plugin %s: %w; set TMPDIR to a writable folder", path, err)
+	}
+	// The one connection is never made again, so the socket can go as soon as it
+	// is up: nobody else can reach it, and no crash can leave it behind.
+	defer os.RemoveAll(socketDir)
+	pluginEnd, hostEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer pluginEnd.Close()
+
+	cmd := exec.Command(path)
+	cmd.Env = append(inheritedEnv(), goplugin.EnvUnixSocketDir+"="+socketDir, wire.LifelineVariable+"=3")
+	cmd.ExtraFiles = []*os.File{pluginEnd}
+	cmd.SysProcAttr = processAttributes()
+	stderr := &firstBytes{}
+	printed := logger.StandardWriter(&hclog.StandardLoggerOptions{ForceLevel: hclog.Debug})
+	p := &Process{cmd: cmd, lifeline: hostEnd}
+	p.client = goplugin.NewClient(&goplugin.ClientConfig{
+		HandshakeConfig:  wire.Handshake,
+		Plugins:          goplugin.PluginSet{wire.PluginName: &wire.Plugin{}},
+		Cmd:              cmd,
+		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
+		AutoMTLS:         true,
+		SkipHostEnv:      true,
+		StartTimeout:     startTimeout,
+		GRPCDialOptions:  wire.DialOptions(),
+		Logger:           logger,
+		Stderr:           stderr,
+		SyncStdout:       printed,
+		SyncStderr:       printed,
+	})
+	if err := p.connect(); err != nil {
+		p.Stop()
+		return nil, explainStart(path, err, stderr.String())
+	}
+	return p, nil
+}
+
+func (p *Process) connect() error {
+	protocol, err := p.client.Client()
+	if err != nil {
+		return err
+	}
+	conn, err := protocol.Dispense(wire.PluginName)
+	if err != nil {
+		return err
+	}
+	p.conn = conn.(*grpc.ClientConn)
+	return p.Ping(startTimeout)
+}
+
+func inheritedEnv() []string {
+	var env []string
+	for _, variable := range os.Environ() {
+		if !strings.HasPrefix(variable, "TCS_MCP_") && !strings.HasPrefix(variable, "PLUGIN_MULTIPLEX_GRPC=") {
+			env = append(env, variable)
+		}
+	}
+	return env
+}
+
+// Rules returns the plugin as site rules.
+func (p *Process) Rules() rules.Rules { return wire.NewRulesClient(p.conn) }
+
+// Transport returns the plugin as a transport.
+func (p *Process) Transport() transport.Transport { return wire.NewTransportClient(p.conn) }
+
+// PID is the plugin's process id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Alive reports, without a call, whether the connection still stands.
+func (p *Process) Alive() bool { return p.conn.GetState() == connectivity.Ready }
+
+// Ping checks that the plugin answers within the timeout.
+func (p *Process) Ping(timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	_, err := grpc_health_v1.NewHealthClient(p.conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{Service: goplugin.GRPCServiceName})
+	return err
+}
+
+// Stop ends the plugin and its process group in under two seconds, even if it
+// is frozen. go-plugin's own Kill would wait for ever.
+func (p *Process) Stop() {
+	p.stopping.Do(func() {
+		_ = p.lifeline.Close()
+		if p.cmd.Process == nil {
+			return
+		}
+		_ = p.cmd.Process.Signal(syscall.SIGTERM)
+		for end := time.Now().Add(stopPatience); !p.client.Exited() && time.Now().Before(end); {
+			time.Sleep(2 * time.Millisecond)
+		}
+		if !p.client.Exited() {
+			_ = syscall.Kill(-p.PID(), syscall.SIGKILL)
+		}
+		go p.client.Kill() // frees go-plugin's goroutines and the connection
+	})
+}
+
+// explainStart names the fix for each way that go-plugin's handshake fails.
+func explainStart(path string, err error, stderr string) error {
+	message := err.Error()
+	printed, unrecognized := strings.CutPrefix(message, "Unrecognized remote plugin message: ")
+	printed, _, _ = strings.Cut(printed, "\n")
+	var problem string
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		problem = "does not exist, or its interpreter does not; install it again"
+	case errors.Is(err, os.ErrPermission):
+		problem = "is not executable; run chmod +x on it"
+	case errors.Is(err, syscall.ENOEXEC):
+		problem = "is not a program for this machine; build it again here"
+	case strings.Contains(message, "timeout while waiting"):
+		problem = fmt.Sprintf("hung: it made no handshake in %s; its main must call plugin.ServeRules or plugin.ServeTransport at once", startTimeout)
+	case strings.Contains(strings.ToLower(message), "incompatible"):
+		problem = fmt.Sprintf("speaks another protocol version than this tcs-mcp, which speaks %d (%s); rebuild it with the matching sdk",
+			wire.Handshake.ProtocolVersion, strings.Join(strings.Fields(message), " "))
+	case unrecognized && printed != "":
+		problem = fmt.Sprintf("printed %q before the handshake; a plugin must not write to standard output, so log to standard error", printed)
+	case unrecognized || strings.Contains(message, "exited before"):
+		problem = "exited before the handshake; run it by hand to see why, and check that its main calls plugin.ServeRules or plugin.ServeTransport"
+	default:
+		problem = "did not start: " + message + "; rebuild it with the matching sdk"
+	}
+	if stderr = strings.TrimSpace(stderr); stderr != "" {
+		problem += ". It wrote: " + stderr
+	}
+	return fmt.Errorf("plugin %s %s", path, problem)
+}
+
+// firstBytes keeps the start of a plugin's stderr, where a panic names its cause.
+type firstBytes struct {
+	mu   sync.Mutex
+	kept []byte
+}
+
+var _ io.Writer = (*firstBytes)(nil)
+
+func (f *firstBytes) Write(p []byte) (int, error) {
+	const limit = 600
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.kept = append(f.kept, p[:min(len(p), limit-len(f.kept))]...)
+	return len(p), nil
+}
+
+func (f *firstBytes) String() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return string(f.kept)
+}

@@ -1,0 +1,109 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/tcs-mcp/tcs-mcp/sdk/internal/wire/pb"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// ErrWrongKind means that a rules plugin was used as a transport, or the reverse.
+var ErrWrongKind = errors.New("it is another kind of plugin")
+
+// A panic may have struck halfway through a change.
+var errPanic = &remoteError{message: "the plugin panicked", kinds: []error{transport.ErrOutcomeUnknown}}
+
+type sentinel struct {
+	name string
+	err  error
+}
+
+var sentinels = []sentinel{
+	{"not_exist", fs.ErrNotExist},
+	{"exist", fs.ErrExist},
+	{"permission", fs.ErrPermission},
+	{"canceled", context.Canceled},
+	{"deadline", context.DeadlineExceeded},
+	{"unreachable", transport.ErrUnreachable},
+	{"outcome_unknown", transport.ErrOutcomeUnknown},
+	{"link", transport.ErrLink},
+	{"cross_device", transport.ErrCrossDevice},
+}
+
+// remoteError has the plugin's own words and matches the sentinels that they did.
+type remoteError struct {
+	message string
+	kinds   []error
+}
+
+func (e *remoteError) Error() string   { return e.message }
+func (e *remoteError) Unwrap() []error { return e.kinds }
+
+func failureToWire(err error) *pb.Failure {
+	if err == nil {
+		return nil
+	}
+	failure := &pb.Failure{Message: text(err.Error())}
+	for _, s := range sentinels {
+		if errors.Is(err, s.err) {
+			failure.Kinds = append(failure.Kinds, s.name)
+		}
+	}
+	return failure
+}
+
+func failureFromWire(failure *pb.Failure) error {
+	if failure == nil {
+		return nil
+	}
+	err := &remoteError{message: failure.Message}
+	for _, s := range sentinels {
+		if slices.Contains(failure.Kinds, s.name) {
+			err.kinds = append(err.kinds, s.err)
+		}
+	}
+	return err
+}
+
+func encodeError(err error) error {
+	if err == nil {
+		return nil
+	}
+	detailed, detailErr := status.New(codes.Unknown, "the plugin reported a failure").WithDetails(failureToWire(err))
+	if detailErr != nil {
+		return detailErr
+	}
+	return detailed.Err()
+}
+
+func decodeError(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	s := status.Convert(err)
+	for _, detail := range s.Details() {
+		if failure, ok := detail.(*pb.Failure); ok {
+			return failureFromWire(failure)
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case s.Code() == codes.DeadlineExceeded:
+		return context.DeadlineExceeded
+	case s.Code() == codes.Unimplemented:
+		return ErrWrongKind
+	}
+	return fmt.Errorf("%w: the plugin stopped answering (%s)", transport.ErrOutcomeUnknown, s.Message())
+}
+
+// text makes s fit a protobuf string, which must be UTF-8.
+func text(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }

@@ -1,0 +1,175 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+
+	"google.golang.org/grpc"
+
+	"github.com/tcs-mcp/tcs-mcp/sdk/internal/wire/pb"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// RegisterTransport serves impl on server.
+func RegisterTransport(server *grpc.Server, impl transport.Transport) {
+	pb.RegisterTransportServer(server, &transportServer{impl: impl})
+}
+
+type transportServer struct {
+	pb.UnimplementedTransportServer
+	impl transport.Transport
+}
+
+func (s *transportServer) Configure(ctx context.Context, config *pb.Config) (*pb.Empty, error) {
+	return &pb.Empty{}, s.impl.Configure(ctx, configFromWire(config))
+}
+
+func (s *transportServer) Connect(ctx context.Context, _ *pb.Empty) (*pb.Host, error) {
+	h, err := s.impl.Connect(ctx)
+	return &pb.Host{Name: text(h.Name), Os: h.OS, User: text(h.User), Home: []byte(h.Home), Shell: []byte(h.Shell), Remote: h.Remote}, err
+}
+
+func (s *transportServer) Exec(stream pb.Transport_ExecServer) error {
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	command := commandFromWire(first.Command)
+	if len(command.Argv) == 0 {
+		return errors.New("the command is empty")
+	}
+	for int64(len(command.Stdin)) < first.Command.StdinSize {
+		piece, err := stream.Recv()
+		if err != nil {
+			return err
+		}
+		command.Stdin = append(command.Stdin, piece.Stdin...)
+	}
+
+	ctx, cancel := context.WithCancel(stream.Context())
+	defer cancel()
+	go func() {
+		_, _ = stream.Recv() // returns when the host cancels, or the call is over
+		cancel()
+	}()
+	var sending sync.Mutex
+	send := func(output *pb.ExecOutput) error {
+		sending.Lock()
+		defer sending.Unlock()
+		return stream.Send(output)
+	}
+	exit, err := s.impl.Exec(ctx, command,
+		chunker(func(p []byte) error { return send(&pb.ExecOutput{Stdout: p}) }),
+		chunker(func(p []byte) error { return send(&pb.ExecOutput{Stderr: p}) }))
+	if err != nil {
+		return err
+	}
+	return send(&pb.ExecOutput{Exit: &pb.ExecOutput_Exit{Code: int64(exit.Code), TimedOut: exit.TimedOut}})
+}
+
+func (s *transportServer) Stat(ctx context.Context, paths *pb.Paths) (*pb.Resolutions, error) {
+	resolutions, err := s.impl.Stat(ctx, fromBytes(paths.Paths))
+	return &pb.Resolutions{Resolutions: each(resolutions, func(r transport.Resolution) *pb.Resolutions_Resolution {
+		return &pb.Resolutions_Resolution{Entry: entryToWire(r.Entry), Final: entryToWire(r.Final), Failure: failureToWire(r.Err)}
+	})}, err
+}
+
+func (s *transportServer) Walk(r *pb.WalkRequest, stream pb.Transport_WalkServer) error {
+	const batchSize = 512
+	var batch []*pb.Entry
+	flush := func() error {
+		entries := batch
+		batch = nil
+		return stream.Send(&pb.Entries{Entries: entries})
+	}
+	request := transport.WalkRequest{Path: string(r.Path), Depth: int(r.Depth), Prune: fromBytes(r.Prune), PruneNames: fromBytes(r.PruneNames)}
+	err := s.impl.Walk(stream.Context(), request, func(entry transport.Entry) error {
+		if batch = append(batch, entryToWire(entry)); len(batch) < batchSize {
+			return nil
+		}
+		return flush()
+	})
+	if err != nil {
+		return err
+	}
+	return flush()
+}
+
+func (s *transportServer) Read(r *pb.ReadRequest, stream pb.Transport_ReadServer) error {
+	// A small read goes as one message, together with its entry.
+	var held []byte
+	entry, err := s.impl.Read(stream.Context(), transport.ReadRequest{Path: string(r.Path), Offset: r.Offset, Length: r.Length},
+		chunker(func(p []byte) error {
+			if held = append(held, p...); len(held) < chunkSize/2 {
+				return nil
+			}
+			data := held
+			held = held[:0]
+			return stream.Send(&pb.ReadOutput{Data: data})
+		}))
+	if err != nil {
+		return err
+	}
+	return stream.Send(&pb.ReadOutput{Data: held, Entry: entryToWire(entry)})
+}
+
+func (s *transportServer) Write(stream pb.Transport_WriteServer) error {
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	if err := s.impl.Write(stream.Context(), writeFromWire(first.Request), &writeContent{stream: stream, rest: first.Data}); err != nil {
+		return err
+	}
+	return stream.SendAndClose(&pb.Empty{})
+}
+
+type writeContent struct {
+	stream pb.Transport_WriteServer
+	rest   []byte
+}
+
+func (c *writeContent) Read(p []byte) (int, error) {
+	for len(c.rest) == 0 {
+		piece, err := c.stream.Recv()
+		if err != nil {
+			return 0, err
+		}
+		c.rest = piece.Data
+	}
+	n := copy(p, c.rest)
+	c.rest = c.rest[n:]
+	return n, nil
+}
+
+func (s *transportServer) Sum(ctx context.Context, r *pb.Extents) (*pb.Sums, error) {
+	sums, err := s.impl.Sum(ctx, each(r.Extents, func(e *pb.Extents_Extent) transport.Extent {
+		return transport.Extent{Path: string(e.Path), Length: e.Length}
+	}))
+	return &pb.Sums{Sums: sums}, err
+}
+
+func (s *transportServer) Change(ctx context.Context, r *pb.Ops) (*pb.Empty, error) {
+	return &pb.Empty{}, s.impl.Change(ctx, each(r.Ops, opFromWire))
+}
+
+func (s *transportServer) Close(context.Context, *pb.Empty) (*pb.Empty, error) {
+	return &pb.Empty{}, s.impl.Close()
+}
+
+// chunker is a writer that hands on pieces that fit a message.
+type chunker func([]byte) error
+
+var _ io.Writer = chunker(nil)
+
+func (send chunker) Write(p []byte) (int, error) {
+	for piece := range slices.Chunk(p, chunkSize) {
+		if err := send(piece); err != nil {
+			return 0, err
+		}
+	}
+	return len(p), nil
+}

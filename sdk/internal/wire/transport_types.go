@@ -1,0 +1,82 @@
+package wire
+
+import (
+	"io/fs"
+	"time"
+
+	"github.com/tcs-mcp/tcs-mcp/sdk/internal/wire/pb"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+func toBytes(items []string) [][]byte { return each(items, func(s string) []byte { return []byte(s) }) }
+func fromBytes(items [][]byte) []string {
+	return each(items, func(b []byte) string { return string(b) })
+}
+
+func timeToWire(t time.Time) *pb.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &pb.Time{Seconds: t.Unix(), Nanos: int64(t.Nanosecond())}
+}
+
+func timeFromWire(t *pb.Time) time.Time {
+	if t == nil {
+		return time.Time{}
+	}
+	return time.Unix(t.Seconds, t.Nanos)
+}
+
+func entryToWire(e transport.Entry) *pb.Entry {
+	return &pb.Entry{
+		Path: []byte(e.Path), Kind: string(e.Kind), Size: e.Size, Perm: uint32(e.Perm),
+		ModTime: timeToWire(e.ModTime), Target: []byte(e.Target), Unreadable: e.Unreadable,
+	}
+}
+
+func entryFromWire(e *pb.Entry) transport.Entry {
+	return transport.Entry{
+		Path: string(e.GetPath()), Kind: transport.Kind(e.GetKind()), Size: e.GetSize(), Perm: fs.FileMode(e.GetPerm()).Perm(),
+		ModTime: timeFromWire(e.GetModTime()), Target: string(e.GetTarget()), Unreadable: e.GetUnreadable(),
+	}
+}
+
+func commandToWire(c transport.Command) *pb.Command {
+	return &pb.Command{
+		Argv: toBytes(c.Argv), Dir: []byte(c.Dir), Env: toBytes(c.Env), HasEnv: c.Env != nil,
+		StdinSize: int64(len(c.Stdin)), TimeoutNanos: int64(c.Timeout), ReadOnly: c.ReadOnly, Finish: c.Finish,
+	}
+}
+
+func commandFromWire(c *pb.Command) transport.Command {
+	command := transport.Command{
+		Argv: fromBytes(c.GetArgv()), Dir: string(c.GetDir()), Env: fromBytes(c.GetEnv()),
+		Timeout: time.Duration(c.GetTimeoutNanos()), ReadOnly: c.GetReadOnly(), Finish: c.GetFinish(),
+	}
+	if c.GetHasEnv() && command.Env == nil {
+		command.Env = []string{}
+	}
+	return command
+}
+
+func writeToWire(r transport.WriteRequest) *pb.WriteRequest {
+	return &pb.WriteRequest{
+		Path: []byte(r.Path), Mode: pb.WriteRequest_Mode(r.Mode), Size: r.Size, Temp: []byte(r.Temp),
+		Perm: uint32(r.Perm), Executable: r.Executable, ModTime: timeToWire(r.ModTime),
+	}
+}
+
+func writeFromWire(r *pb.WriteRequest) transport.WriteRequest {
+	return transport.WriteRequest{
+		Path: string(r.GetPath()), Mode: transport.WriteMode(r.GetMode()), Size: r.GetSize(), Temp: string(r.GetTemp()),
+		Perm: fs.FileMode(r.GetPerm()), Executable: r.GetExecutable(), ModTime: timeFromWire(r.GetModTime()),
+	}
+}
+
+func opToWire(op transport.Op) *pb.Ops_Op {
+	return &pb.Ops_Op{Kind: pb.Ops_Op_Kind(op.Kind), Path: []byte(op.Path), To: []byte(op.To), Replace: op.Replace, Perm: uint32(op.Perm)}
+}
+
+func opFromWire(op *pb.Ops_Op) transport.Op {
+	return transport.Op{Kind: transport.OpKind(op.Kind), Path: string(op.Path), To: string(op.To), Replace: op.Replace, Perm: fs.FileMode(op.Perm)}
+}

@@ -1,0 +1,47 @@
+// Package shell quotes text for bash, so that it stays text.
+package shell
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Quote returns s as one bash word, on one line, that means the same bytes in
+// every locale. (The usual $'\uXXXX' for a full-width space does not.) s must
+// hold no NUL.
+func Quote(s string) string {
+	if s != "" && strings.Trim(s, plain) == "" && !keywords[s] {
+		return s
+	}
+	var b strings.Builder
+	b.WriteByte('\'')
+	for _, c := range []byte(s) {
+		switch {
+		case c == '\'':
+			b.WriteString(`'\''`)
+		case c < ' ' || c == 0x7f:
+			fmt.Fprintf(&b, `'$'\x%02x''`, c)
+		default:
+			b.WriteByte(c)
+		}
+	}
+	b.WriteByte('\'')
+	return b.String()
+}
+
+// Join quotes each word and joins them with blanks.
+func Join(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,@+"
+
+var keywords = map[string]bool{
+	"case": true, "coproc": true, "do": true, "done": true, "elif": true, "else": true,
+	"esac": true, "fi": true, "for": true, "function": true, "if": true, "in": true,
+	"select": true, "then": true, "time": true, "until": true, "while": true,
+}

@@ -1,0 +1,16 @@
+package transport
+
+import "errors"
+
+// These match with errors.Is on both sides of the wire, as do fs.ErrNotExist,
+// fs.ErrExist, fs.ErrPermission, context.Canceled and context.DeadlineExceeded.
+var (
+	// ErrUnreachable means that the request was never sent, so nothing happened.
+	ErrUnreachable = errors.New("cannot reach the host")
+	// ErrOutcomeUnknown means that contact was lost after the request was sent.
+	ErrOutcomeUnknown = errors.New("contact was lost before the answer came")
+	// ErrLink means that a path which had to be real passes through a link.
+	ErrLink = errors.New("a symbolic link is in the way")
+	// ErrCrossDevice means that a rename would leave its file system.
+	ErrCrossDevice = errors.New("the destination is on another file system")
+)
