@@ -68,13 +68,16 @@ func (s store) start(t *task) (*process, error) {
 	}
 	// O_APPEND lets both streams share one file.
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC | os.O_APPEND
-	stdout, outErr := os.OpenFile(t.stdout, flags, 0o666)
-	defer stdout.Close()
-	stderr, errErr := os.OpenFile(t.stderr, flags, 0o666)
-	defer stderr.Close()
-	if outErr != nil || errErr != nil {
+	stdout, err := os.OpenFile(t.stdout, flags, 0o666)
+	if err != nil {
 		return nil, errNoDirectory
 	}
+	defer stdout.Close()
+	stderr, err := os.OpenFile(t.stderr, flags, 0o666)
+	if err != nil {
+		return nil, errNoDirectory
+	}
+	defer stderr.Close()
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	deadline := time.Now().Add(time.Duration(t.elapseLimit) * time.Second)
 	return &process{id: t.id, number: t.number, cmd: cmd, deadline: deadline}, cmd.Start()
