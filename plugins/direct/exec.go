@@ -45,7 +45,7 @@ func (d *direct) Exec(ctx context.Context, command transport.Command, stdout, st
 	pipes.closeChildEnds()
 	if err != nil {
 		_ = pipes.drain()
-		return notStarted(command, err, stderr)
+		return notStarted(cmd, err, stderr)
 	}
 	terminated := make(chan struct{})
 	unwatch := context.AfterFunc(ctx, func() {
@@ -106,11 +106,15 @@ func lookPath(name, workdir string, env []string) (string, error) {
 	return name, exec.ErrNotFound
 }
 
-func notStarted(command transport.Command, err error, stderr io.Writer) (transport.Exit, error) {
+func notStarted(cmd *exec.Cmd, err error, stderr io.Writer) (transport.Exit, error) {
+	// Go blames the program when it is the directory that cannot be entered.
+	if _, dirErr := os.Stat(cmd.Dir + "/."); dirErr != nil {
+		err = fmt.Errorf("cannot start in %s: %w", cmd.Dir, errors.Unwrap(dirErr))
+	}
 	exit := transport.Exit{Code: 126}
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		exit.Code = 127
 	}
-	_, err = fmt.Fprintf(stderr, "%s: %v\n", command.Argv[0], err)
+	_, err = fmt.Fprintf(stderr, "%s: %v\n", cmd.Args[0], err)
 	return exit, err
 }

@@ -97,5 +97,8 @@ func appendTo(ctx context.Context, request transport.WriteRequest, content io.Re
 	if err == nil && request.Perm != 0 {
 		err = file.Chmod(request.Perm)
 	}
-	return errors.Join(err, file.Close())
+	if err := errors.Join(err, file.Close()); err != nil || request.ModTime.IsZero() {
+		return err
+	}
+	return os.Chtimes(request.Path, time.Time{}, request.ModTime)
 }
