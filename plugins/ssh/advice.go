@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// What agentKeys returns in place of fingerprints.
+const (
+	noAgent    = "no agent"
+	emptyAgent = "empty agent"
+)
+
+// agentKeys lists the fingerprints that ssh-agent offers.
+func agentKeys(ctx context.Context, s settings) string {
+	out, err := s.command(ctx, "ssh-add", "-l").Output()
+	var exit *exec.ExitError
+	switch {
+	case err == nil:
+		return string(out)
+	case errors.As(err, &exit) && exit.ExitCode() == 1:
+		return emptyAgent
+	}
+	return noAgent
+}
+
+// explain turns ssh's complaint into what to do. refusedLogin is set if the host
+// counted an attempt against the account.
+func explain(s settings, stderr, keys string) (refusedLogin bool, err error) {
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(stderr, phrase) })
+	}
+	try := fmt.Sprintf("`ssh %s true`", s.Host)
+	var advice string
+	switch {
+	case says("REMOTE HOST IDENTIFICATION HAS CHANGED", "REVOKED HOST KEY"):
+		advice = "the host key has changed. Ask the user to compare it with the one that the site publishes, and only then to remove the old one with ssh-keygen -R"
+	case says("Host key verification failed"):
+		advice = "the host key is unknown. Ask the user to run " + try + " once in a terminal and check the fingerprint"
+	case says("Permission denied (", "Too many authentication failures"):
+		refusedLogin, advice = true, explainRefusal(try, keys)
+		if says("keyboard-interactive", "password") {
+			advice += fmt.Sprintf(". If the host wants a password or a one-time code, set ControlPath for it in ~/.ssh/config and open a master in a terminal with `ssh -MNf %s`; it is then reused", s.Host)
+		}
+	case says("Could not resolve hostname"):
+		advice = "the host name is not known. Check `host` in the profile, its entry in ~/.ssh/config, and the network or VPN"
+	case says("Connection refused", "timed out", "No route to host", "Network is unreachable", "Connection closed", "Connection reset"):
+		advice = "the host is unreachable. Check the network or VPN and the site's maintenance notices, then try again"
+	case says("getsockname failed", "Bad configuration option: control"):
+		advice = "this ssh cannot share a connection (ControlMaster), as on Windows. Run tcs-mcp in WSL, with its own OpenSSH"
+	default:
+		advice = "ssh failed. Check that " + try + " works in a terminal without asking anything"
+	}
+	lines := strings.Split(stderr, "\n")
+	return refusedLogin, fmt.Errorf("%s. ssh said: %s", advice, strings.Join(lines[max(len(lines)-4, 0):], " "))
+}
+
+func explainRefusal(try, keys string) string {
+	switch keys {
+	case noAgent:
+		return "the login was refused, and no ssh-agent can be reached. Codex drops SSH_AUTH_SOCK: add env_vars = [\"SSH_AUTH_SOCK\"] to this server in its config.toml " +
+			"(after a new login, also run `codex app-server daemon restart`), or set agent_socket in the profile. If the key needs no agent, it was refused: check " + try
+	case emptyAgent:
+		return "the login was refused, and ssh-agent holds no key. Ask the user to run ssh-add, and to check that " + try + " then asks for nothing"
+	}
+	return "the key was refused. Check User and IdentityFile in ~/.ssh/config and that the public key is registered with the site; " + try + " must work without asking anything"
+}
+
+// loginBackoff spaces out refused logins, so that an agent's retries cannot get
+// the account locked: 10 s, 40 s, 160 s, then 10 minutes each.
+type loginBackoff struct {
+	delay time.Duration
+	until time.Time
+	cause error
+	keys  string
+}
+
+func (b *loginBackoff) fail(cause error, keys string) {
+	b.delay = min(max(4*b.delay, 10*time.Second), 10*time.Minute)
+	b.until, b.cause, b.keys = time.Now().Round(0).Add(b.delay), cause, keys
+}
+
+// wait refuses while a delay runs, unless the agent's keys have changed since.
+func (b *loginBackoff) wait(keys func() string) error {
+	if left := time.Until(b.until); left > 0 && keys() == b.keys {
+		return fmt.Errorf("%w. To protect the account, no new login is tried for another %s", b.cause, left.Round(time.Second))
+	}
+	return nil
+}

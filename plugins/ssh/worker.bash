@@ -1,0 +1,173 @@
+# The request loop of a worker, for bash 4.4 with GNU coreutils and findutils.
+#
+# A request is a line "SCRIPT_BYTES DATA_BYTES", a script and base64 data; nothing
+# runs until all of it is here. The script sets tcs_mark, tcs_timeout, tcs_finish
+# and tcs_body, and calls tcs_run or tcs_relay. The reply is MARK output MARK on
+# each stream, then "CODE WATCHER_CODE\n" on stdout. An empty line cancels.
+
+tcs_serve() {
+  local script_bytes data_bytes
+  tcs_env=$(type -P env) tcs_nice=$(type -P nice)
+  exec 4>&2 2>/dev/null # only commands write to the channel's stderr
+  while read -r script_bytes data_bytes; do
+    [[ $script_bytes ]] || continue # a cancellation that came too late
+    IFS= read -r -N "$script_bytes" tcs_script || exit
+    tcs_data=
+    if ((data_bytes)); then
+      tcs_data=$(head -c "$data_bytes")
+      ((${#tcs_data} == data_bytes)) || exit
+    fi
+    eval "$tcs_script"
+    tcs_data=
+  done
+}
+
+tcs_run() {
+  local job watcher code watcher_code
+  printf %s "$tcs_mark" >&4
+  printf %s "$tcs_mark"
+  set -m # each of the two gets a process group
+  (eval "$tcs_body") </dev/null 2>&4 4>&- 5>&- &
+  job=$!
+  tcs_watch "$job" >/dev/null 4>&- 5>&- &
+  watcher=$!
+  set +m
+  wait "$job"
+  code=$?
+  kill -TERM -- "-$watcher"
+  wait "$watcher"
+  watcher_code=$?
+  ((tcs_finish)) || kill -KILL -- "-$job"
+  printf %s "$tcs_mark" >&4
+  printf '%s%s %s\n' "$tcs_mark" "$code" "$watcher_code"
+}
+
+# One read notices all three reasons to stop: a cancellation (0), the end of the
+# link (1) and the deadline (over 128). Exits with 10 for the deadline.
+tcs_watch() {
+  local started=$SECONDS reason i
+  read -r -t "$tcs_timeout" _
+  reason=$?
+  if ((reason == 1 && tcs_finish)); then
+    sleep $((${tcs_timeout%.*} + 1 - (SECONDS - started)))
+  fi
+  trap '' TERM
+  kill -TERM -- "-$1"
+  for ((i = 0; i < 16; i++)); do
+    kill -0 -- "-$1" || break
+    sleep 0.05
+  done
+  kill -KILL -- "-$1"
+  exit $((reason > 128 ? 10 : 11))
+}
+
+# Runs behind two cats, which are killed when the reply is acknowledged by a line
+# that is not empty. A daemon that kept the command's output then has no way
+# into a later reply.
+tcs_relay() {
+  set -m
+  ({ {
+    tcs_run
+    while read -r ack && [[ -z $ack ]]; do :; done
+    kill -KILL 0
+  } 4>&1 >&5 | cat >&4; } 5>&1 | cat) &
+  set +m
+  wait $!
+}
+
+tcs_input() { printf %s "$tcs_data" | base64 -d; }
+
+# Failures end like those of coreutils, in words that the plugin classifies.
+tcs_fail() {
+  printf '%q: %s\n' "$1" "$2" >&2
+  exit 1
+}
+
+tcs_real() {
+  local path part
+  for path; do
+    for ((;;)); do
+      [[ ! -L $path ]] || tcs_fail "$path" 'Symbolic link in the way'
+      part=${path%/*}
+      [[ $part && $part != "$path" ]] || break
+      path=$part
+    done
+  done
+}
+
+tcs_absent() {
+  local path
+  for path; do [[ ! -e $path && ! -L $path ]] || tcs_fail "$path" 'File exists'; done
+}
+
+tcs_regular() {
+  local path
+  for path; do
+    [[ ! -L $path ]] || tcs_fail "$path" 'Symbolic link in the way'
+    [[ -e $path ]] || stat -- "$path" >/dev/null || exit
+    [[ -f $path ]] || tcs_fail "$path" 'Not a regular file'
+  done
+}
+
+# tcs_stat FORMAT PARENT... PATH..., with the last elements in the array names.
+# Prints each path's two real forms, then a record for each of those that exists.
+tcs_stat() {
+  local format=$1 real both=() i entry
+  shift
+  mapfile -d '' real < <(realpath -mz -- "$@")
+  ((${#real[@]} == $#)) || exit 1
+  for i in "${!names[@]}"; do
+    entry=${real[i]}
+    [[ -z ${names[i]} ]] || entry=${entry%/}/${names[i]}
+    both+=("$entry" "${real[i + $# / 2]}")
+  done
+  printf '%s\0' "${both[@]}"
+  find "${both[@]}" -maxdepth 0 -printf "$format" || :
+}
+
+# tcs_read PATH OFFSET LENGTH prints a record with no path, then the bytes.
+tcs_read() {
+  local head fields start=$2 length=$3
+  tcs_real "$1"
+  head=$(find "$1" -maxdepth 0 -printf '%y %s %m %T@') || exit
+  printf '%s\0\0\0' "$head"
+  fields=($head)
+  ((start >= 0)) || ((start = start + fields[1] > 0 ? start + fields[1] : 0))
+  ((length <= fields[1] - start)) || ((length = fields[1] - start))
+  [[ ${fields[0]} == f ]] && ((length > 0)) || return 0
+  exec dd if="$1" skip="$start" count="$length" bs=128K iflag=skip_bytes,count_bytes,nofollow,nonblock status=none
+}
+
+# Prints a checksum a line, for the arrays paths and lengths. Whole files share
+# one cksum, unless a newline in the name would confuse its output.
+tcs_sum() {
+  local sizes whole=() sums=() i next=0 sum
+  tcs_regular "${paths[@]}"
+  sizes=$(stat -c %s -- "${paths[@]}") || exit
+  sizes=($sizes)
+  for i in "${!paths[@]}"; do
+    [[ ${sizes[i]} != "${lengths[i]}" || ${paths[i]} == *[$'\n\\']* ]] || whole[i]=${paths[i]}
+  done
+  set -o pipefail
+  if ((${#whole[@]})); then
+    sum=$(cksum -- "${whole[@]}" | cut -d ' ' -f 1,2) || exit
+    sums=($sum)
+  fi
+  for i in "${!paths[@]}"; do
+    sum=
+    if [[ ${whole[i]} ]]; then
+      sum="${sums[next]} ${sums[next + 1]}"
+      ((next += 2))
+    fi
+    [[ ${sum#* } == "${lengths[i]}" ]] || sum=$(head -c "${lengths[i]}" -- "${paths[i]}" | cksum) || exit
+    [[ ${sum#* } == "${lengths[i]}" ]] || tcs_fail "${paths[i]}" 'The file is shorter than expected'
+    echo "${sum% *}"
+  done
+}
+
+# Left to itself, mv would copy across file systems, which is not atomic.
+tcs_same_device() {
+  local devices
+  devices=$(stat -c %d -- "$1" "$2") || exit
+  [[ ${devices%$'\n'*} == "${devices#*$'\n'}" ]] || tcs_fail "$2" 'Invalid cross-device link'
+}
