@@ -10,6 +10,7 @@ require (
 	golang.org/x/sys v0.50.0
 	google.golang.org/grpc v1.86.0
 	google.golang.org/protobuf v1.36.12
+	pgregory.net/rapid v1.3.0
 )
 
 require (

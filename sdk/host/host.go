@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -49,6 +51,14 @@ type Process struct {
 // inherits os.Stdin, so a caller that needs its input must set that aside first.
 // A nil logger discards the plugin's log.
 func Start(path string, logger hclog.Logger) (*Process, error) {
+	return start(path, logger, startTimeout)
+}
+
+func start(path string, logger hclog.Logger, timeout time.Duration) (*Process, error) {
+	path, err := filepath.Abs(path) // a bare name is a file here, not one on the PATH
+	if err != nil {
+		return nil, err
+	}
 	if logger == nil {
 		logger = hclog.NewNullLogger()
 	}
@@ -79,7 +89,7 @@ func Start(path string, logger hclog.Logger) (*Process, error) {
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
 		AutoMTLS:         true,
 		SkipHostEnv:      true,
-		StartTimeout:     startTimeout,
+		StartTimeout:     timeout,
 		GRPCDialOptions:  wire.DialOptions(),
 		Logger:           logger,
 		Stderr:           stderr,
@@ -88,7 +98,11 @@ func Start(path string, logger hclog.Logger) (*Process, error) {
 	})
 	if err := p.connect(); err != nil {
 		p.Stop()
-		return nil, explainStart(path, err, stderr.String())
+		return nil, explainStart(path, err, timeout, stderr.String())
+	}
+	if err := p.Ping(timeout); err != nil {
+		p.Stop()
+		return nil, err
 	}
 	return p, nil
 }
@@ -103,7 +117,7 @@ func (p *Process) connect() error {
 		return err
 	}
 	p.conn = conn.(*grpc.ClientConn)
-	return p.Ping(startTimeout)
+	return nil
 }
 
 func inheritedEnv() []string {
@@ -117,10 +131,10 @@ func inheritedEnv() []string {
 }
 
 // Rules returns the plugin as site rules.
-func (p *Process) Rules() rules.Rules { return wire.NewRulesClient(p.conn) }
+func (p *Process) Rules() rules.Rules { return wire.NewRulesClient(p.conn, p.cmd.Path) }
 
 // Transport returns the plugin as a transport.
-func (p *Process) Transport() transport.Transport { return wire.NewTransportClient(p.conn) }
+func (p *Process) Transport() transport.Transport { return wire.NewTransportClient(p.conn, p.cmd.Path) }
 
 // PID is the plugin's process id.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
@@ -133,7 +147,10 @@ func (p *Process) Ping(timeout time.Duration) error {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	_, err := grpc_health_v1.NewHealthClient(p.conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{Service: goplugin.GRPCServiceName})
-	return err
+	if err != nil {
+		return fmt.Errorf("plugin %s does not answer (%w); set TCS_MCP_LOG=debug to see why", p.cmd.Path, err)
+	}
+	return nil
 }
 
 // Stop ends the plugin and its process group in under two seconds, even if it
@@ -156,10 +173,16 @@ func (p *Process) Stop() {
 }
 
 // explainStart names the fix for each way that go-plugin's handshake fails.
-func explainStart(path string, err error, stderr string) error {
+func explainStart(path string, err error, timeout time.Duration, stderr string) error {
 	message := err.Error()
 	printed, unrecognized := strings.CutPrefix(message, "Unrecognized remote plugin message: ")
 	printed, _, _ = strings.Cut(printed, "\n")
+	// Text without a newline runs into the handshake's first field, a number.
+	if _, field, ok := strings.Cut(message, "error parsing core protocol version: strconv.Atoi: parsing "); ok {
+		field, _ = strconv.QuotedPrefix(field)
+		field, _ = strconv.Unquote(field)
+		printed, unrecognized = strings.TrimSuffix(field, strconv.Itoa(goplugin.CoreProtocolVersion)), true
+	}
 	var problem string
 	switch {
 	case errors.Is(err, os.ErrNotExist):
@@ -168,13 +191,13 @@ func explainStart(path string, err error, stderr string) error {
 		problem = "is not executable; run chmod +x on it"
 	case errors.Is(err, syscall.ENOEXEC):
 		problem = "is not a program for this machine; build it again here"
+	case unrecognized && !strings.Contains(message, "Failed to read any lines"):
+		problem = fmt.Sprintf("printed %q before the handshake; a plugin must not write to standard output, so log to standard error", printed)
 	case strings.Contains(message, "timeout while waiting"):
-		problem = fmt.Sprintf("hung: it made no handshake in %s; its main must call plugin.ServeRules or plugin.ServeTransport at once", startTimeout)
+		problem = fmt.Sprintf("hung: it made no handshake in %s; its main must call plugin.ServeRules or plugin.ServeTransport at once", timeout)
 	case strings.Contains(strings.ToLower(message), "incompatible"):
 		problem = fmt.Sprintf("speaks another protocol version than this tcs-mcp, which speaks %d (%s); rebuild it with the matching sdk",
 			wire.Handshake.ProtocolVersion, strings.Join(strings.Fields(message), " "))
-	case unrecognized && printed != "":
-		problem = fmt.Sprintf("printed %q before the handshake; a plugin must not write to standard output, so log to standard error", printed)
 	case unrecognized || strings.Contains(message, "exited before"):
 		problem = "exited before the handshake; run it by hand to see why, and check that its main calls plugin.ServeRules or plugin.ServeTransport"
 	default:

@@ -6,13 +6,9 @@
 package plugintest
 
 import (
-	"context"
-	"net"
 	"testing"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/tcs-mcp/tcs-mcp/sdk"
 	"github.com/tcs-mcp/tcs-mcp/sdk/conformance"
@@ -29,8 +25,8 @@ type Case = conformance.Case
 func Rules(t *testing.T, newImpl func() rules.Rules, config string, cases ...Case) {
 	t.Helper()
 	checks, err := conformance.RulesChecks(t.Context(), func() (rules.Rules, func(), error) {
-		conn, stop, err := serve(func(server *grpc.Server) { wire.RegisterRules(server, newImpl()) })
-		return wire.NewRulesClient(conn), stop, err
+		conn, stop, err := wire.InProcess(func(server *grpc.Server) { wire.RegisterRules(server, newImpl()) })
+		return wire.NewRulesClient(conn, "under test"), stop, err
 	}, body(config), cases...)
 	run(t, checks, err)
 }
@@ -41,8 +37,8 @@ func Transport(t *testing.T, newImpl func() transport.Transport, config string) 
 	t.Helper()
 	checks, err := conformance.TransportChecks(t.Context(), func() (transport.Transport, func(), error) {
 		impl := newImpl()
-		conn, stop, err := serve(func(server *grpc.Server) { wire.RegisterTransport(server, impl) })
-		client := wire.NewTransportClient(conn)
+		conn, stop, err := wire.InProcess(func(server *grpc.Server) { wire.RegisterTransport(server, impl) })
+		client := wire.NewTransportClient(conn, "under test")
 		return client, func() {
 			_ = client.Close() // over the wire, so that a Close that hangs is given up on
 			stop()
@@ -76,22 +72,4 @@ func run(t *testing.T, checks []conformance.Check, err error) {
 			}
 		})
 	}
-}
-
-// serve returns a connection to a new gRPC server in this process.
-func serve(register func(*grpc.Server)) (conn *grpc.ClientConn, stop func(), err error) {
-	listener := bufconn.Listen(1 << 20)
-	conn, err = grpc.NewClient("passthrough:plugin", append(wire.DialOptions(),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }))...)
-	if err != nil {
-		return nil, nil, err
-	}
-	server := wire.NewServer(nil)
-	register(server)
-	go func() { _ = server.Serve(listener) }()
-	return conn, func() {
-		_ = conn.Close()
-		server.Stop()
-	}, nil
 }

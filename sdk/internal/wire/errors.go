@@ -84,7 +84,10 @@ func encodeError(err error) error {
 	return detailed.Err()
 }
 
-func decodeError(ctx context.Context, err error) error {
+// peer is the far end of a client, for the errors that do not come from the plugin's code.
+type peer struct{ name, kind string }
+
+func (p peer) decodeError(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -100,9 +103,9 @@ func decodeError(ctx context.Context, err error) error {
 	case s.Code() == codes.DeadlineExceeded:
 		return context.DeadlineExceeded
 	case s.Code() == codes.Unimplemented:
-		return ErrWrongKind
+		return fmt.Errorf("plugin %s is no %s plugin: %w; give the program, and its block in the profile, the kind that it serves", p.name, p.kind, ErrWrongKind)
 	}
-	return fmt.Errorf("%w: the plugin stopped answering (%s)", transport.ErrOutcomeUnknown, s.Message())
+	return fmt.Errorf("%w: plugin %s stopped answering (%s); set TCS_MCP_LOG=debug to see why", transport.ErrOutcomeUnknown, p.name, s.Message())
 }
 
 // text makes s fit a protobuf string, which must be UTF-8.

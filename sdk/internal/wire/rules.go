@@ -35,22 +35,25 @@ func (s *rulesServer) Check(ctx context.Context, job *pb.Job) (*pb.Verdict, erro
 	return verdictToWire(verdict), err
 }
 
-// NewRulesClient returns the rules that conn serves.
-func NewRulesClient(conn grpc.ClientConnInterface) rules.Rules {
-	return rulesClient{pb.NewRulesClient(conn)}
+// NewRulesClient returns the rules that conn serves. Errors call the plugin name.
+func NewRulesClient(conn grpc.ClientConnInterface, name string) rules.Rules {
+	return rulesClient{pb.NewRulesClient(conn), peer{name, "rules"}}
 }
 
-type rulesClient struct{ remote pb.RulesClient }
+type rulesClient struct {
+	remote pb.RulesClient
+	peer
+}
 
 func (c rulesClient) Configure(ctx context.Context, config sdk.Config) error {
 	_, err := c.remote.Configure(ctx, configToWire(config))
-	return decodeError(ctx, err)
+	return c.decodeError(ctx, err)
 }
 
 func (c rulesClient) Describe(ctx context.Context) (rules.Site, error) {
 	site, err := c.remote.Describe(ctx, &pb.Empty{})
 	if err != nil {
-		return rules.Site{}, decodeError(ctx, err)
+		return rules.Site{}, c.decodeError(ctx, err)
 	}
 	return siteFromWire(site), nil
 }
@@ -58,7 +61,7 @@ func (c rulesClient) Describe(ctx context.Context) (rules.Site, error) {
 func (c rulesClient) Check(ctx context.Context, job rules.Job) (rules.Verdict, error) {
 	verdict, err := c.remote.Check(ctx, jobToWire(job))
 	if err != nil {
-		return rules.Verdict{}, decodeError(ctx, err)
+		return rules.Verdict{}, c.decodeError(ctx, err)
 	}
 	return verdictFromWire(verdict), nil
 }

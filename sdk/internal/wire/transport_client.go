@@ -18,22 +18,25 @@ import (
 // cancelPatience is how long a plugin gets to confirm that it ended a command.
 const cancelPatience = 4 * time.Second
 
-// NewTransportClient returns the transport that conn serves.
-func NewTransportClient(conn grpc.ClientConnInterface) transport.Transport {
-	return transportClient{pb.NewTransportClient(conn)}
+// NewTransportClient returns the transport that conn serves. Errors call the plugin name.
+func NewTransportClient(conn grpc.ClientConnInterface, name string) transport.Transport {
+	return transportClient{pb.NewTransportClient(conn), peer{name, "transport"}}
 }
 
-type transportClient struct{ remote pb.TransportClient }
+type transportClient struct {
+	remote pb.TransportClient
+	peer
+}
 
 func (c transportClient) Configure(ctx context.Context, config sdk.Config) error {
 	_, err := c.remote.Configure(ctx, configToWire(config))
-	return decodeError(ctx, err)
+	return c.decodeError(ctx, err)
 }
 
 func (c transportClient) Connect(ctx context.Context) (transport.Host, error) {
 	h, err := c.remote.Connect(ctx, &pb.Empty{})
 	if err != nil {
-		return transport.Host{}, decodeError(ctx, err)
+		return transport.Host{}, c.decodeError(ctx, err)
 	}
 	return transport.Host{Name: h.Name, OS: h.Os, User: h.User, Home: string(h.Home), Shell: string(h.Shell), Remote: h.Remote}, nil
 }
@@ -55,7 +58,7 @@ func (c transportClient) Exec(ctx context.Context, command transport.Command, st
 
 	stream, err := c.remote.Exec(streamCtx)
 	if err != nil {
-		return transport.Exit{}, decodeError(ctx, err)
+		return transport.Exit{}, c.decodeError(ctx, err)
 	}
 	// A failed Send is explained by Recv.
 	_ = stream.Send(&pb.ExecInput{Command: commandToWire(command)})
@@ -75,7 +78,7 @@ func (c transportClient) Exec(ctx context.Context, command transport.Command, st
 	for {
 		output, err := stream.Recv()
 		if err != nil {
-			if err = decodeError(ctx, err); writeErr != nil || errors.Is(err, context.Canceled) && ctx.Err() != nil {
+			if err = c.decodeError(ctx, err); writeErr != nil || errors.Is(err, context.Canceled) && ctx.Err() != nil {
 				err = firstError(writeErr, ctx.Err())
 			}
 			return transport.Exit{}, err
@@ -98,7 +101,7 @@ func firstError(first, second error) error {
 func (c transportClient) Stat(ctx context.Context, paths []string) ([]transport.Resolution, error) {
 	reply, err := c.remote.Stat(ctx, &pb.Paths{Paths: toBytes(paths)})
 	if err != nil {
-		return nil, decodeError(ctx, err)
+		return nil, c.decodeError(ctx, err)
 	}
 	if len(reply.Resolutions) != len(paths) {
 		return nil, fmt.Errorf("the plugin resolved %d paths of %d", len(reply.Resolutions), len(paths))
@@ -124,7 +127,7 @@ func (c transportClient) Walk(ctx context.Context, r transport.WalkRequest, visi
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
-	return decodeError(ctx, err)
+	return c.decodeError(ctx, err)
 }
 
 func (c transportClient) Read(ctx context.Context, r transport.ReadRequest, w io.Writer) (transport.Entry, error) {
@@ -146,7 +149,7 @@ func (c transportClient) Read(ctx context.Context, r transport.ReadRequest, w io
 	if errors.Is(err, io.EOF) && entry != nil {
 		return entryFromWire(entry), nil
 	}
-	return transport.Entry{}, decodeError(ctx, err)
+	return transport.Entry{}, c.decodeError(ctx, err)
 }
 
 func (c transportClient) Write(ctx context.Context, r transport.WriteRequest, content io.Reader) error {
@@ -154,7 +157,7 @@ func (c transportClient) Write(ctx context.Context, r transport.WriteRequest, co
 	defer cancel()
 	stream, err := c.remote.Write(ctx)
 	if err != nil {
-		return decodeError(ctx, err)
+		return c.decodeError(ctx, err)
 	}
 	var readErr error
 	sendErr := stream.Send(&pb.WriteInput{Request: writeToWire(r)})
@@ -170,7 +173,7 @@ func (c transportClient) Write(ctx context.Context, r transport.WriteRequest, co
 	if err != nil && readErr != nil {
 		return fmt.Errorf("reading the content for %s: %w", r.Path, readErr)
 	}
-	return decodeError(ctx, err)
+	return c.decodeError(ctx, err)
 }
 
 func (c transportClient) Sum(ctx context.Context, extents []transport.Extent) ([]uint32, error) {
@@ -178,7 +181,7 @@ func (c transportClient) Sum(ctx context.Context, extents []transport.Extent) ([
 		return &pb.Extents_Extent{Path: []byte(e.Path), Length: e.Length}
 	})})
 	if err != nil {
-		return nil, decodeError(ctx, err)
+		return nil, c.decodeError(ctx, err)
 	}
 	if len(reply.Sums) != len(extents) {
 		return nil, fmt.Errorf("the plugin summed %d files of %d", len(reply.Sums), len(extents))
@@ -188,12 +191,12 @@ func (c transportClient) Sum(ctx context.Context, extents []transport.Extent) ([
 
 func (c transportClient) Change(ctx context.Context, ops []transport.Op) error {
 	_, err := c.remote.Change(ctx, &pb.Ops{Ops: each(ops, opToWire)})
-	return decodeError(ctx, err)
+	return c.decodeError(ctx, err)
 }
 
 func (c transportClient) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), cancelPatience)
 	defer cancel()
 	_, err := c.remote.Close(ctx, &pb.Empty{})
-	return decodeError(ctx, err)
+	return c.decodeError(ctx, err)
 }
