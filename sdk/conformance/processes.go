@@ -88,9 +88,15 @@ func endsGroupWithContext(f *scratch) {
 func endsGroupWithWriter(f *scratch) {
 	const contract = "the whole group ends when a writer fails, and Exec returns that error"
 	full := errors.New("the output is over its cap")
-	pids, err := f.interrupt(f.ctx, contract, family+"yes; wait", func() error { return full })
-	f.failsWith(contract, err, full)
-	f.gone(contract, pids)
+	var both sync.WaitGroup
+	for _, rest := range []string{"wait", "yes"} { // one falls silent, and one floods
+		both.Go(func() {
+			pids, err := f.interrupt(f.ctx, contract, family+rest, func() error { return full })
+			f.failsWith(contract, err, full)
+			f.gone(contract, pids)
+		})
+	}
+	both.Wait()
 	f.same("a command's output does not reach a later call", f.sh("echo next"), "next\n")
 }
 
