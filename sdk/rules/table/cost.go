@@ -37,19 +37,28 @@ func (g *group) held(job rules.Job) (unit rules.Unit, count float64) {
 	switch {
 	case job.Nodes > 0 || isSimplex(job) && hasVirtualNodes:
 		// Each virtual node may land on a node of its own.
-		return rules.Nodes, max(askedInAll(job, rules.Nodes), virtualNodes(job))
+		return rules.Nodes, max(askedInAll(job, rules.Nodes), virtualNodes(job)*max(1, g.toBringCores(job, rules.Nodes)))
 	case job.GPUs > 0 && job.VnodeCores > 0:
 		// Extra cores leave the GPUs that they belong to idle.
-		coresEach := g.sizes[rules.GPUs].coresEach.count
-		if coresEach == 0 {
+		needed := g.toBringCores(job, rules.GPUs)
+		if needed == 0 {
 			return rules.GPUs, 0
 		}
-		return rules.GPUs, virtualNodes(job) * max(float64(job.GPUs), math.Ceil(float64(job.VnodeCores)/float64(coresEach)))
+		return rules.GPUs, virtualNodes(job) * max(float64(job.GPUs), needed)
 	case job.GPUs > 0:
 		return rules.GPUs, askedInAll(job, rules.GPUs)
 	default:
 		return rules.Cores, askedInAll(job, rules.Cores)
 	}
+}
+
+// toBringCores is how many of unit bring the cores of one virtual node, or zero if unknown.
+func (g *group) toBringCores(job rules.Job, unit rules.Unit) float64 {
+	coresEach := g.sizes[unit].coresEach.count
+	if coresEach == 0 {
+		return 0
+	}
+	return math.Ceil(float64(asked(job, rules.Cores)) / float64(coresEach))
 }
 
 // allocation is a verdict with everything but the findings.

@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -11,10 +12,10 @@ import (
 	"github.com/tcs-mcp/tcs-mcp/sdk/rules"
 )
 
-// largestFigure is above any real machine, and keeps products of figures finite.
-const largestFigure = 1_000_000_000
-
 const (
+	// largestFigure bounds what is multiplied by a job's size, to keep products finite.
+	largestFigure = 1_000_000_000
+
 	gibibyte  = 1 << 30
 	unlimited = "unlimited"
 )
@@ -36,22 +37,22 @@ func (l *loader) applyLimit(row limitRow) {
 	set(&why.firm, row.Firm)
 
 	z := g.sizes[unit]
-	if inRange(l, row.At, "min", row.Min, 1) {
+	if inRange(l, row.At, "min", row.Min, 1, math.MaxInt) {
 		z.least = bound{*row.Min, why}
 	}
-	if inRange(l, row.At, "max", row.Max, 0) {
+	if inRange(l, row.At, "max", row.Max, 0, math.MaxInt) {
 		if l.isProfile {
 			z.most = nil
 		}
 		z.most = append(slices.Clone(z.most), bound{*row.Max, why})
 	}
-	if inRange(l, row.At, "cores_each", row.CoresEach, 1) {
+	if inRange(l, row.At, "cores_each", row.CoresEach, 1, largestFigure) {
 		z.coresEach = bound{*row.CoresEach, why}
 	}
-	if inRange(l, row.At, "memory_gib_each", row.MemoryGiBEach, 0) {
+	if inRange(l, row.At, "memory_gib_each", row.MemoryGiBEach, 0, largestFigure) {
 		z.memoryEach = int64(*row.MemoryGiBEach * gibibyte)
 	}
-	if inRange(l, row.At, "points_per_hour", row.PointsPerHour, 0) {
+	if inRange(l, row.At, "points_per_hour", row.PointsPerHour, 0, largestFigure) {
 		z.pointsPerHour = row.PointsPerHour
 	}
 	if row.MaxElapse != nil {
@@ -67,12 +68,17 @@ func (l *loader) applyLimit(row limitRow) {
 }
 
 // inRange reports whether a figure was given and is usable.
-func inRange[T int | float64](l *loader, at hcl.Range, name string, figure *T, least T) bool {
-	if figure != nil && (*figure < least || *figure > largestFigure) {
-		l.failf(at, "%s is %v; use a number from %v to %d", name, *figure, least, largestFigure)
-		return false
+func inRange[T int | float64](l *loader, at hcl.Range, name string, figure *T, least, most T) bool {
+	switch {
+	case figure == nil:
+	case *figure < least:
+		l.failf(at, "%s is %v; use %v or more", name, *figure, least)
+	case *figure > most:
+		l.failf(at, "%s is %v; use %v or less", name, *figure, most)
+	default:
+		return true
 	}
-	return figure != nil
+	return false
 }
 
 // mergeTiers reads max_elapse. One time replaces all tiers; an object such as
