@@ -2,7 +2,10 @@ module github.com/tcs-mcp/tcs-mcp/plugins/genkai-rules
 
 go 1.26.0
 
-require github.com/tcs-mcp/tcs-mcp/sdk v0.0.0
+require (
+	github.com/tcs-mcp/tcs-mcp/sdk v0.0.0
+	pgregory.net/rapid v1.3.0
+)
 
 require (
 	github.com/agext/levenshtein v1.2.1 // indirect
