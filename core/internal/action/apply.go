@@ -1,0 +1,86 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/journal"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
+)
+
+const recheckTimeout = 5 * time.Minute
+
+// carryOut takes a confirmed plan through its steps: recheck, intent, apply,
+// outcome, sweep.
+func (s *Store) carryOut(ctx context.Context, a *action, plan *Plan) Outcome {
+	entry := journal.Entry{Profile: s.world.Profile, Token: a.token, Tool: a.tool, Submission: plan.Submission}
+	err := Guard(func() error {
+		ctx, cancel := context.WithTimeout(ctx, recheckTimeout)
+		defer cancel()
+		return Reread(func() (err error) {
+			if entry.Account, err = s.world.Account(ctx); err != nil {
+				return err
+			}
+			return plan.Recheck(ctx)
+		})
+	})
+	var unrecorded *journal.WriteError
+	if err == nil {
+		intent := entry
+		intent.Event, intent.Paths, intent.Litter = journal.Intent, plan.Paths, plan.Litter
+		if err = s.world.Journal.Append(intent, plan.Admit); plan.Essential && errors.As(err, &unrecorded) {
+			err = nil
+		}
+	}
+	if err != nil {
+		return Outcome{Status: Failed, Error: fmt.Sprintf("refused: %v. Nothing was changed; preview again", err)}
+	}
+
+	var outcome Outcome
+	if err := Guard(func() error { outcome = plan.Apply(ctx, a.run); return nil }); err != nil {
+		outcome = Outcome{Status: Unknown, Error: err.Error()}
+	}
+	outcome.Tidy = outcome.Tidy || len(plan.Litter) == 0
+	if err := s.record(entry, outcome); err != nil {
+		outcome.Message = fmt.Sprintf("%s (This outcome is not in the journal: %v.)", outcome.Message, err)
+	}
+	// The receipt of a submission in doubt may yet tell its id.
+	if inDoubt := outcome.Status == Unknown && plan.Submission != nil; !outcome.Tidy && (inDoubt || s.sweep(entry, plan.Litter) != nil) {
+		s.recovery.request()
+	}
+	return outcome
+}
+
+func (s *Store) record(entry journal.Entry, outcome Outcome) error {
+	entry.Event, entry.Paths, entry.Litter = journal.Outcome, nil, nil
+	entry.Status, entry.JobID, entry.ExitCode, entry.Dirty = string(outcome.Status), outcome.JobID, outcome.ExitCode, !outcome.Tidy
+	entry.Error = text.Clip(outcome.Error, 600)
+	if outcome.Status == Failed && entry.Submission != nil {
+		entry.Error = "the job was not submitted" // pjsub's words may quote a variable's value
+	} else if outcome.Status == Unknown && entry.Submission != nil {
+		entry.Error = "pjsub's answer was lost; look for the job with list_jobs before submitting it again"
+	}
+	return s.world.Journal.Append(entry, nil)
+}
+
+func (s *Store) sweep(of journal.Entry, litter []journal.Litter) error {
+	ctx, cancel := context.WithTimeout(s.life, 30*time.Second)
+	defer cancel()
+	if err := Reread(func() error { return s.world.Remove(ctx, litter) }); err != nil { // removing twice is harmless
+		return err
+	}
+	return s.world.Journal.Append(journal.Entry{Event: journal.Swept, Token: of.Token}, nil)
+}
+
+// Guard turns a panic into an error, as a server that dies is not started again.
+func Guard(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error in tcs-mcp: %v. Please report it with this trace:\n%s", cause, text.Clip(string(debug.Stack()), 3000))
+		}
+	}()
+	return do()
+}

@@ -1,0 +1,122 @@
+// Package app wires one profile's plugins and services together.
+package app
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/commands"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/config"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/jobs"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/journal"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/login"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/plugins"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport/localfs"
+)
+
+// Version is set by the Makefile.
+var Version = "dev"
+
+// App is everything that the tools and the commands work with.
+type App struct {
+	Profile *config.Profile
+	Plugins *plugins.Set
+	Host    *login.Host
+	PJM     *pjm.Client
+	// Remote is the host's files, and Local this machine's, for transfers.
+	Remote, Local *files.Tree
+	Journal       *journal.Journal
+	Jobs          *jobs.Service
+	Commands      *commands.Service
+	Actions       *action.Store
+}
+
+// New starts no process, opens no file and connects to nothing. Close it after use.
+func New(profile *config.Profile, logger hclog.Logger) *App {
+	a := &App{Profile: profile, Plugins: plugins.New(profile, logger), Journal: journal.New(config.StateDir())}
+	remote, own := a.Plugins.Transport(), ownFiles(profile)
+	a.Host = login.New(remote, profile.ExtraPath, profile.CommandTimeout)
+	a.PJM = pjm.NewClient(a.Host, profile.CommandTimeout)
+	a.Remote = files.NewTree(files.Machine{Files: remote, Info: a.Host.Info, Exec: remote.Exec}, profile.RemoteRoots, profile.Where("remote_roots"), own)
+	a.Local = files.NewTree(files.Machine{Files: localfs.Files{}, Info: thisMachine}, profile.LocalRoots, profile.Where("local_roots"), own)
+	a.Jobs = jobs.New(profile, a.Host, a.PJM, a.Remote, a.Plugins, a.Journal)
+	a.Commands = commands.New(profile, a.Host, a.Remote)
+	a.Actions = action.NewStore(action.World{
+		Profile: profile.Name, Journal: a.Journal, MaxOutputBytes: profile.MaxOutputBytes,
+		Account: a.Host.Account, Settle: a.Jobs.Settle, Remove: a.removeLitter,
+	})
+	return a
+}
+
+// Close ends running commands and transfers, then the plugins. Jobs go on.
+func (a *App) Close() {
+	a.Actions.Close()
+	a.Plugins.Close()
+}
+
+func thisMachine(context.Context) (transport.Host, error) {
+	home, err := os.UserHomeDir()
+	return transport.Host{OS: runtime.GOOS, Home: home}, err
+}
+
+// ownFiles lists what decides what tcs-mcp does, wherever the user keeps it.
+func ownFiles(profile *config.Profile) []string {
+	own := []string{config.Dir(), config.StateDir()}
+	for _, p := range []string{profile.File, profile.PluginDir} {
+		if p != "" {
+			own = append(own, p)
+		}
+	}
+	// The folder of the program may be ~/.local/bin, so only our files in it count.
+	if dir, self := plugins.SelfDir(); dir != "" {
+		own = append(own, self, filepath.Join(dir, profile.Transport.Program()))
+		for _, plugin := range profile.Rules {
+			own = append(own, filepath.Join(dir, plugin.Program()))
+		}
+	}
+	return own
+}
+
+func (a *App) removeLitter(ctx context.Context, litter []journal.Litter) error {
+	var local, remote []transport.Op
+	for _, l := range litter {
+		if op := (transport.Op{Kind: transport.Remove, Path: l.Path}); l.Local {
+			local = append(local, op)
+		} else {
+			remote = append(remote, op)
+		}
+	}
+	err := a.Local.Files.Change(ctx, local)
+	if remote != nil {
+		err = errors.Join(err, a.Remote.Files.Change(ctx, remote))
+	}
+	if errors.Is(err, transport.ErrLink) { // its folder is no longer the one that was written to
+		return nil
+	}
+	return err
+}
+
+// PlanTransfer previews an upload or a download.
+func (a *App) PlanTransfer(ctx context.Context, upload bool, localPath, remotePath string, r files.CopyRequest) (*action.Plan, error) {
+	host, err := a.Host.Info(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !host.Remote {
+		return nil, errors.New(`transfer_files needs the ssh transport; this server runs on the host itself, so use manage_files with operation "copy"`)
+	}
+	r.Verb, r.From, r.Source, r.To, r.Destination = "download", a.Remote, remotePath, a.Local, localPath
+	if upload {
+		r.Verb, r.From, r.Source, r.To, r.Destination = "upload", a.Local, localPath, a.Remote, remotePath
+	}
+	return files.PlanCopy(ctx, r)
+}

@@ -1,0 +1,53 @@
+// Package bash writes the lines that job scripts and commands have in common:
+// loading modules and setting variables.
+package bash
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/tcs-mcp/tcs-mcp/sdk/shell"
+)
+
+// InitModules defines `module` where the shell did not inherit it.
+const InitModules = `type module >/dev/null 2>&1 || . /etc/profile.d/modules.sh`
+
+// LoadModules returns a line for each module, in order; the first failure exits.
+func LoadModules(names []string) string {
+	var lines strings.Builder
+	for _, name := range names {
+		fmt.Fprintf(&lines, "module load %s || exit\n", shell.Quote(name))
+	}
+	return lines.String()
+}
+
+// Older `module` functions pass their arguments to eval, so quoting is not enough.
+var moduleName = regexp.MustCompile(`^[\pL\pN_/.][\pL\pN_/.+@:,=-]*$`)
+
+// CheckModule refuses what is not the name of one module.
+func CheckModule(name string) error {
+	if !moduleName.MatchString(name) {
+		return fmt.Errorf("%q is not a module name", name)
+	}
+	return nil
+}
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	// bash evaluates the values of these, or refuses to set them.
+	reservedName = regexp.MustCompile(`^(BASH\w*|ENV|PS4|PROMPT_COMMAND|SHELLOPTS|E?UID|PPID|S?RANDOM|SECONDS|LINENO|HISTCMD|OPTIND|MAILCHECK|GROUPS|FUNCNAME)$`)
+)
+
+// CheckVariable refuses a variable whose value could not stay plain text.
+func CheckVariable(name, value string) error {
+	switch {
+	case !variableName.MatchString(name):
+		return fmt.Errorf("%q is not a variable name, which has only letters, digits and _, and no digit first", name)
+	case reservedName.MatchString(name):
+		return fmt.Errorf("%s is one of bash's own variables", name)
+	case strings.Contains(value, "\x00"):
+		return fmt.Errorf("the value of %s holds a NUL byte", name)
+	}
+	return nil
+}

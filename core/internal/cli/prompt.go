@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// prompter asks on standard error, so that results can be piped.
+type prompter struct {
+	in  *bufio.Reader
+	out io.Writer
+}
+
+func newPrompter(cmd *cobra.Command) *prompter {
+	return &prompter{bufio.NewReader(cmd.InOrStdin()), cmd.ErrOrStderr()}
+}
+
+// ask returns the trimmed answer, or false at the end of the input or on Ctrl-C.
+func (p *prompter) ask(ctx context.Context, question string) (string, bool) {
+	fmt.Fprint(p.out, question+" ")
+	answered := make(chan string, 1)
+	go func() {
+		line, _ := p.in.ReadString('\n')
+		answered <- line
+	}()
+	var line string
+	select {
+	case line = <-answered:
+	case <-ctx.Done():
+	}
+	if line == "" {
+		fmt.Fprintln(p.out)
+	}
+	return strings.TrimSpace(line), line != ""
+}
+
+// confirm takes an empty line as standard, and no answer as no.
+func (p *prompter) confirm(ctx context.Context, question string, standard bool) bool {
+	choices, fallback := " [y/N]", "n"
+	if standard {
+		choices, fallback = " [Y/n]", "y"
+	}
+	answer, ok := p.ask(ctx, question+choices)
+	answer = strings.ToLower(cmp.Or(answer, fallback))
+	return ok && (answer == "y" || answer == "yes")
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/app"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/jobs"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
+)
+
+func newValidate(g *globals) *cobra.Command {
+	return &cobra.Command{
+		Use:   "validate FILE... [-- PJSUB_OPTION...]",
+		Short: "Check job scripts offline",
+		Long: `Checks job scripts on this machine against PJM's syntax, the profile's rules and
+common mistakes. It contacts no host, so it checks neither roots nor folders.
+The exit status is 1 if any script has an error.`,
+		Example: "  tcs-mcp validate job.sh\n  tcs-mcp validate job.sh -- -L elapse=2:00:00 --bulk --sparam 0-9",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, names []string) error {
+			var pjsubArgs []string
+			if dash := cmd.ArgsLenAtDash(); dash > 0 {
+				names, pjsubArgs = names[:dash], names[dash:]
+			}
+			a, err := g.open()
+			if err != nil {
+				return err
+			}
+			defer a.Close()
+			for _, name := range names {
+				valid, checkErr := validateFile(cmd.Context(), a, name, pjsubArgs, cmd.OutOrStdout())
+				if checkErr != nil {
+					return checkErr
+				}
+				if !valid {
+					err = errReported
+				}
+			}
+			return err
+		},
+	}
+}
+
+func validateFile(ctx context.Context, a *app.App, name string, pjsubArgs []string, out io.Writer) (valid bool, err error) {
+	content, err := readScript(name)
+	if err != nil {
+		fmt.Fprintf(out, "%s: error: %v\n", name, err)
+		return false, nil
+	}
+	checked, err := jobs.CheckScript(ctx, a.Plugins, a.Profile, jobs.Script{Content: content, Filename: name, Args: pjsubArgs})
+	if err != nil {
+		return false, err
+	}
+	for _, f := range checked.Findings.Sorted() {
+		place := name
+		if f.Line > 0 {
+			place = fmt.Sprintf("%s:%d", name, f.Line)
+		}
+		fmt.Fprintf(out, "%s: %s: %s\n    fix: %s\n", place, f.Severity, f.Message, f.Fix)
+	}
+	switch v := checked.Validation(); {
+	case !v.Valid:
+		fmt.Fprintf(out, "%s: invalid\n", name)
+	case v.MaxPoints == nil:
+		fmt.Fprintf(out, "%s: ok\n", name)
+	default:
+		fmt.Fprintf(out, "%s: ok, at most %s points\n", name, text.Number(*v.MaxPoints))
+	}
+	return checked.Findings.Valid(), nil
+}
+
+func readScript(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, pjm.MaxScriptBytes+1))
+	if len(content) > pjm.MaxScriptBytes {
+		err = fmt.Errorf("the file is over the limit of %s for a job script", text.Bytes(pjm.MaxScriptBytes))
+	}
+	return content, err
+}

@@ -1,0 +1,129 @@
+package config
+
+import (
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/gohcl"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tcs-mcp/tcs-mcp/sdk"
+)
+
+type hclFile struct {
+	DefaultProfile *hcl.Attribute `hcl:"default_profile,optional"`
+	PluginDir      *hcl.Attribute `hcl:"plugin_dir,optional"`
+	Profiles       []hclProfile   `hcl:"profile,block"`
+}
+
+type hclProfile struct {
+	Name            string         `hcl:"name,label"`
+	At              hcl.Range      `hcl:",def_range"`
+	Transports      []hclPlugin    `hcl:"transport,block"`
+	Rules           []hclPlugin    `hcl:"rules,block"`
+	RemoteRoots     *hcl.Attribute `hcl:"remote_roots,optional"`
+	LocalRoots      *hcl.Attribute `hcl:"local_roots,optional"`
+	AllowedCommands *hcl.Attribute `hcl:"allowed_commands,optional"`
+	CommandTimeout  *hcl.Attribute `hcl:"command_timeout,optional"`
+	MaxOutputBytes  *hcl.Attribute `hcl:"max_output_bytes,optional"`
+	ExtraPath       *hcl.Attribute `hcl:"extra_path,optional"`
+	Approval        *hcl.Attribute `hcl:"approval,optional"`
+	Budget          *Budget        `hcl:"budget,block"`
+}
+
+type hclPlugin struct {
+	Name string    `hcl:"name,label"`
+	At   hcl.Range `hcl:",def_range"`
+	Body hcl.Body  `hcl:",remain"`
+}
+
+func parseHCL(path string, source []byte) (*File, hcl.Diagnostics) {
+	syntax, diags := hclsyntax.ParseConfig(source, path, hcl.InitialPos)
+	var raw hclFile
+	if !diags.HasErrors() {
+		diags = gohcl.DecodeBody(syntax.Body, nil, &raw)
+	}
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	d := &decoder{path: path}
+	file := d.file(raw.DefaultProfile)
+	pluginDir := d.text(raw.PluginDir)
+	if pluginDir != "" {
+		var err error
+		if pluginDir, err = d.localPath(pluginDir); err != nil {
+			d.fail(raw.PluginDir.Range, "plugin_dir: %v", err)
+		}
+	}
+	for _, block := range raw.Profiles {
+		p := d.hclProfile(block, source)
+		p.PluginDir = pluginDir
+		d.add(file, p, block.At)
+	}
+	return file, d.diags
+}
+
+func (d *decoder) file(defaultProfile *hcl.Attribute) *File {
+	file := &File{path: d.path, DefaultProfile: d.text(defaultProfile)}
+	if defaultProfile != nil {
+		file.defaultLine = defaultProfile.Range.Start.Line
+	}
+	return file
+}
+
+func (d *decoder) add(file *File, p *Profile, at hcl.Range) {
+	if slices.ContainsFunc(file.Profiles, func(other *Profile) bool { return other.Name == p.Name }) {
+		d.fail(at, "there is already a profile %q; rename or remove one", p.Name)
+	}
+	file.Profiles = append(file.Profiles, p)
+}
+
+func (d *decoder) hclProfile(raw hclProfile, source []byte) *Profile {
+	p := d.profile(raw.Name, shared{
+		at: raw.At, remoteRoots: raw.RemoteRoots, remoteRootsName: "remote_roots",
+		localRoots: raw.LocalRoots, allowedCommands: raw.AllowedCommands, maxOutput: raw.MaxOutputBytes,
+	})
+	if len(raw.Transports) == 1 {
+		p.Transport = d.plugin("transport", raw.Transports[0], source)
+	} else {
+		d.fail(raw.At, `profile %q needs exactly one transport: transport "direct" {} on the login node, or transport "ssh" { host = "genkai" }`, raw.Name)
+	}
+	for _, block := range raw.Rules {
+		p.Rules = append(p.Rules, d.plugin("rules", block, source))
+	}
+	p.ExtraPath = d.list(raw.ExtraPath, hostPath)
+	if raw.CommandTimeout != nil {
+		if timeout, err := time.ParseDuration(d.text(raw.CommandTimeout)); err == nil {
+			p.CommandTimeout = d.timeout(raw.CommandTimeout, timeout)
+		} else {
+			d.fail(raw.CommandTimeout.Range, `command_timeout needs a time with its unit, as in "90s", "10m" or "1h"`)
+		}
+	}
+	approval := d.text(raw.Approval)
+	if p.Ask = approval == "ask"; raw.Approval != nil && !p.Ask && approval != "client" {
+		d.fail(raw.Approval.Range, `approval must be "client" or "ask", not %q`, approval)
+	}
+	if raw.Budget != nil {
+		p.Budget = *raw.Budget
+	}
+	for _, points := range []*float64{p.Budget.PointsPerJob, p.Budget.PointsPerDay} {
+		if points != nil && *points < 0 {
+			d.fail(raw.At, "the budget of profile %q is negative; give zero or more points", raw.Name)
+		}
+	}
+	return p
+}
+
+var pluginName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+
+func (d *decoder) plugin(kind string, block hclPlugin, source []byte) Plugin {
+	if !pluginName.MatchString(block.Name) {
+		d.fail(block.At, "%q is not a plugin name; use letters, digits, - and _, and set plugin_dir for its folder", block.Name)
+	}
+	braces := block.Body.(*hclsyntax.Body).SrcRange
+	return Plugin{Kind: kind, Name: block.Name, Config: sdk.Config{
+		Source: source[braces.Start.Byte+1 : braces.End.Byte-1], Filename: d.path, Line: braces.Start.Line,
+	}}
+}

@@ -1,0 +1,221 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/login"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// protectedInHome holds credentials, or decides what tcs-mcp and agents may do.
+var protectedInHome = strings.Fields(`.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .pgpass .pypirc .npmrc
+	.password-store .globus .gfarm_shared_key .kaggle .Xauthority .codex .claude .claude.json .gemini
+	.config/gh .config/gcloud .config/rclone .config/git/credentials .cache/huggingface/token
+	.cache/huggingface/stored_tokens .huggingface/token Library/Keychains .config/tcs-mcp .local/state/tcs-mcp`)
+
+// The two refusals, for errors.Is.
+var (
+	ErrOutside   = errors.New("outside the allowed roots")
+	ErrProtected = errors.New("protected: credentials and tcs-mcp's own files cannot be read or changed, even inside a root")
+)
+
+// Bounds is the roots and the protected paths as they really were at one moment.
+type Bounds struct {
+	Roots     []Root
+	protected []protectedPath
+	setting   string
+	// looseNames is set on a Mac, whose names ignore case and Unicode composition.
+	looseNames bool
+	takenAt    time.Time
+}
+
+// Root is an allowed folder.
+type Root struct {
+	Path string `json:"path"`
+	Real string `json:"realPath,omitempty"`
+	// Problem says why it cannot be used.
+	Problem string `json:"problem,omitempty"`
+	// entry is the root's own name under its real parent, which may be a link.
+	entry string
+}
+
+type protectedPath struct {
+	path, key string
+	exists    bool
+}
+
+// landmarks lists what to resolve for newBounds: the home, the roots, then what is protected.
+func (t *Tree) landmarks(home string) []string {
+	paths := []string{home}
+	for _, root := range t.roots {
+		paths = append(paths, login.ExpandHome(root, home))
+	}
+	for _, relative := range protectedInHome {
+		paths = append(paths, home+"/"+relative)
+	}
+	return append(paths, t.ownFiles...)
+}
+
+func (t *Tree) newBounds(host transport.Host, landmarks []string, resolved []transport.Resolution) *Bounds {
+	b := &Bounds{setting: t.setting, looseNames: host.OS == "darwin", takenAt: time.Now()}
+	for i, r := range resolved[1 : 1+len(t.roots)] {
+		root := Root{Path: landmarks[1+i], Real: r.Final.Path, entry: r.Entry.Path}
+		if r.Err != nil {
+			root.Problem = r.Err.Error()
+		} else if r.Final.Kind != transport.Directory {
+			root.Problem = "there is no such folder"
+		}
+		b.Roots = append(b.Roots, root)
+	}
+	// Dotfiles are often links, so each is protected as written, as a link and where it leads.
+	for i, r := range resolved[1+len(t.roots):] {
+		forms := []string{r.Entry.Path, r.Final.Path}
+		if i < len(protectedInHome) {
+			forms = append(forms, path.Join(resolved[0].Final.Path, protectedInHome[i]))
+		}
+		slices.Sort(forms)
+		for _, form := range slices.Compact(forms) {
+			if path.IsAbs(form) {
+				b.protected = append(b.protected, protectedPath{form, b.key(form), r.Entry.Kind != transport.Missing})
+			}
+		}
+	}
+	return b
+}
+
+// key is equal for paths that name the same file.
+func (b *Bounds) key(p string) string {
+	if b.looseNames {
+		return strings.ToLower(norm.NFC.String(p))
+	}
+	return p
+}
+
+// Within reports whether p is dir or lies below it.
+func Within(p, dir string) bool {
+	rest, ok := strings.CutPrefix(p, strings.TrimSuffix(dir, "/"))
+	return ok && dir != "" && (rest == "" || rest[0] == '/')
+}
+
+func (b *Bounds) within(p, dir string) bool { return Within(b.key(p), b.key(dir)) }
+
+func (b *Bounds) isProtected(real string) bool {
+	key := b.key(real)
+	return slices.ContainsFunc(b.protected, func(p protectedPath) bool { return Within(key, p.key) })
+}
+
+// allow judges a real path. given is the path as the agent wrote it.
+func (b *Bounds) allow(given, real string) error {
+	if !slices.ContainsFunc(b.Roots, func(root Root) bool { return b.within(real, root.Real) }) {
+		var roots []string
+		for _, root := range b.Roots {
+			roots = append(roots, root.Path)
+		}
+		leads := "is"
+		if path.Clean(given) != real {
+			leads = fmt.Sprintf("leads to %q,", real)
+		}
+		return fmt.Errorf("%q %s %w (%s); use a path inside them, or ask the user to add its folder to %s", given, leads, ErrOutside, strings.Join(roots, ", "), b.setting)
+	}
+	if b.isProtected(real) {
+		return fmt.Errorf("%q is %w", given, ErrProtected)
+	}
+	return nil
+}
+
+// guessReal returns the real path that absolute has if no link lies below its
+// root, provided that path is allowed.
+func (b *Bounds) guessReal(absolute string) (string, bool) {
+	if slices.Contains(strings.Split(absolute, "/"), "..") {
+		return "", false
+	}
+	real := path.Clean(absolute)
+	for _, root := range b.Roots {
+		if Within(real, root.Path) {
+			real = path.Join(root.Real, real[len(root.Path):])
+			break
+		}
+	}
+	return real, b.allow(absolute, real) == nil
+}
+
+// protectedBelow lists the protected paths below dir, relative to it.
+func (b *Bounds) protectedBelow(dir string, onlyExisting bool) (relative []string) {
+	depth := strings.Count(strings.TrimSuffix(dir, "/"), "/") + 1
+	for _, p := range b.protected {
+		if parts := strings.Split(p.path, "/"); len(parts) > depth && b.within(p.path, dir) && (p.exists || !onlyExisting) {
+			relative = append(relative, strings.Join(parts[depth:], "/"))
+		}
+	}
+	return relative
+}
+
+// rootAt returns a root that is p or lies below it.
+func (b *Bounds) rootAt(p string) (string, bool) {
+	for _, root := range b.Roots {
+		if b.within(root.Real, p) || b.within(root.entry, p) {
+			return root.Path, true
+		}
+	}
+	return "", false
+}
+
+// Place is a path that has been looked up and can be judged.
+type Place struct {
+	transport.Resolution
+	Given  string
+	bounds *Bounds
+}
+
+// Follow returns what the path leads to, if that is allowed.
+func (p Place) Follow() (transport.Entry, error) {
+	real := p.Final.Path
+	if real == "" {
+		real = p.Entry.Path
+	}
+	err := p.bounds.allow(p.Given, real)
+	if p.IsProtected() {
+		err = fmt.Errorf("%q is %w", p.Given, ErrProtected)
+	}
+	if err == nil && p.Err != nil {
+		err = fmt.Errorf("%q cannot be examined: %w", p.Given, p.Err)
+	}
+	return p.Final, err
+}
+
+// Itself returns the path's last element, be it a link, if that is allowed.
+func (p Place) Itself() (transport.Entry, error) {
+	err := p.bounds.allow(p.Given, p.Entry.Path)
+	if err == nil && p.Entry.Kind == "" {
+		err = fmt.Errorf("%q cannot be examined: %w", p.Given, p.Err)
+	}
+	return p.Entry, err
+}
+
+// IsProtected reports whether the path is protected or leads to something that is.
+func (p Place) IsProtected() bool {
+	return p.bounds.isProtected(p.Entry.Path) || p.bounds.isProtected(p.Final.Path)
+}
+
+// Folder is Follow for a path that must be an existing folder.
+func (p Place) Folder() (transport.Entry, error) {
+	entry, err := p.Follow()
+	if err == nil && entry.Kind != transport.Directory {
+		err = fmt.Errorf("%q is not a folder (it is %s); name one that exists, or make it with manage_files", p.Given, describeKind(entry.Kind))
+	}
+	return entry, err
+}
+
+func describeKind(kind transport.Kind) string {
+	return map[transport.Kind]string{
+		transport.Missing: "missing", transport.File: "a file", transport.Directory: "a folder",
+		transport.Link: "a link", transport.Special: "a FIFO, socket or device",
+	}[kind]
+}

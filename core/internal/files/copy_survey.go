@@ -1,0 +1,194 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// MaxCopyEntries bounds the files and folders at either end of one copy or transfer.
+const MaxCopyEntries = 500_000
+
+// survey is both ends of a copy at one moment.
+type survey struct {
+	source, destination transport.Entry
+	// entries is the source, parents first, by relative path; "" is the top.
+	entries  []transport.Entry
+	existing map[string]transport.Entry
+	skipped  Tally
+}
+
+// at returns what the destination has at a relative path.
+func (s *survey) at(relative string) transport.Entry {
+	if entry, ok := s.existing[relative]; ok {
+		return entry
+	}
+	return transport.Entry{Path: relative, Kind: transport.Missing}
+}
+
+func (r CopyRequest) survey(ctx context.Context) (*survey, error) {
+	var exclude []glob
+	for _, pattern := range r.Exclude {
+		g, err := newGlob(pattern)
+		if err != nil {
+			return nil, err
+		}
+		if g != "" {
+			exclude = append(exclude, g)
+		}
+	}
+	source, destination, err := r.locate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{existing: map[string]transport.Entry{}}
+	if s.source, s.destination, err = r.judge(source, destination); err != nil {
+		return nil, err
+	}
+	top, existingTop := s.source, s.destination
+	top.Path, existingTop.Path = "", ""
+	s.entries, s.existing[""] = []transport.Entry{top}, existingTop
+	if s.source.Kind != transport.Directory {
+		return s, nil
+	}
+	walkSource := func() error { return s.walkSource(ctx, r.From, source.bounds, destination.bounds, exclude) }
+	if s.destination.Kind != transport.Directory {
+		return s, walkSource()
+	}
+	request := walkRequest(s.destination.Path, destination.bounds, exclude)
+	if r.From == r.To { // both walks cross the network, so they go side by side
+		return s, inParallel(walkSource, func() error { return s.walkDestination(ctx, r.To, request, nil) })
+	}
+	if err := walkSource(); err != nil {
+		return nil, err
+	}
+	wanted := map[string]bool{}
+	for _, entry := range s.entries {
+		wanted[entry.Path], request.Depth = true, max(request.Depth, strings.Count(entry.Path, "/")+1)
+	}
+	return s, s.walkDestination(ctx, r.To, request, wanted)
+}
+
+func inParallel(tasks ...func() error) error {
+	var group errgroup.Group
+	for _, task := range tasks {
+		group.Go(func() error { return action.Guard(task) })
+	}
+	return group.Wait()
+}
+
+func (r CopyRequest) locate(ctx context.Context) (source, destination Place, err error) {
+	if r.From == r.To {
+		_, places, err := r.From.Resolve(ctx, r.Source, r.Destination)
+		if err != nil {
+			return source, destination, err
+		}
+		return places[0], places[1], nil
+	}
+	_, sources, err := r.From.Resolve(ctx, r.Source)
+	if err != nil {
+		return source, destination, err
+	}
+	_, destinations, err := r.To.Resolve(ctx, r.Destination)
+	if err != nil {
+		return source, destination, err
+	}
+	return sources[0], destinations[0], nil
+}
+
+// judge keeps a link at the source as a link, unless it is a root or ends in a slash.
+func (r CopyRequest) judge(from, to Place) (source, destination transport.Entry, err error) {
+	if _, isRoot := from.bounds.rootAt(from.Entry.Path); isRoot || strings.HasSuffix(r.Source, "/") {
+		source, err = from.Follow()
+	} else {
+		source, err = from.Itself()
+	}
+	destination, destinationErr := to.Follow()
+	if (source.Kind == transport.Link || r.replaceLink) && to.Entry.Kind == transport.Link {
+		destination, destinationErr = to.Itself()
+	}
+	switch err = cmp.Or(err, destinationErr); {
+	case err != nil:
+	case source.Kind == transport.Missing:
+		err = notFound(r.Source)
+	case source.Kind == transport.Special:
+		err = fmt.Errorf("%q is a FIFO, socket or device, which cannot be copied", r.Source)
+	case source.Kind != transport.Directory && strings.HasSuffix(r.Destination, "/"):
+		err = fmt.Errorf("the destination is the exact path of the result, never a folder to drop it into; write %q", r.Destination+path.Base(source.Path))
+	case r.From == r.To && (from.bounds.within(destination.Path, source.Path) || source.Kind == transport.Link && from.Final.Path == destination.Path):
+		err = fmt.Errorf("%q cannot be copied onto or into itself", r.Source)
+	case source.Kind == transport.Link && len(to.bounds.protectedBelow(destination.Path, false)) > 0:
+		err = fmt.Errorf("%q is the place of something %w", r.Destination, ErrProtected)
+	}
+	return source, destination, err
+}
+
+func walkRequest(dir string, bounds *Bounds, exclude []glob) transport.WalkRequest {
+	request := transport.WalkRequest{Path: dir, Prune: bounds.protectedBelow(dir, false)}
+	for _, g := range exclude {
+		if g.isName() {
+			request.PruneNames = append(request.PruneNames, string(g))
+		}
+	}
+	return request
+}
+
+func (s *survey) walkSource(ctx context.Context, from *Tree, fromBounds, toBounds *Bounds, exclude []glob) error {
+	request := walkRequest(s.source.Path, fromBounds, exclude)
+	guarded := request.Prune != nil || toBounds.protectedBelow(s.destination.Path, false) != nil
+	// Only what lies directly in a folder that was taken is taken, so nothing that
+	// the host lists can lead through a link or out of the destination.
+	taken := map[string]bool{".": true}
+	err := from.walkAll(ctx, request, func(entry transport.Entry) error {
+		if !filepath.IsLocal(entry.Path) || path.Clean(entry.Path) != entry.Path || entry.Path == "." {
+			return fmt.Errorf("the host listed %q, which is not a path inside %q", entry.Path, s.source.Path)
+		}
+		target := path.Join(s.destination.Path, entry.Path)
+		switch {
+		case !taken[path.Dir(entry.Path)] || action.IsLitter(entry.Path):
+		case slices.ContainsFunc(exclude, func(g glob) bool { return g.matches(entry.Path) }):
+		case guarded && (fromBounds.isProtected(path.Join(s.source.Path, entry.Path)) || toBounds.isProtected(target) ||
+			entry.Kind == transport.Link && toBounds.protectedBelow(target, false) != nil):
+			s.skipped.add(entry.Path, entry, "protected")
+		case entry.Unreadable:
+			s.skipped.add(entry.Path, entry, "unreadable")
+		case entry.Kind == transport.Special:
+			s.skipped.add(entry.Path, entry, "FIFO, socket or device")
+		case len(s.entries) > MaxCopyEntries:
+			return tooManyEntries(s.source.Path)
+		default:
+			if s.entries = append(s.entries, entry); entry.Kind == transport.Directory {
+				taken[entry.Path] = true
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(s.entries, func(a, b transport.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return err
+}
+
+// walkDestination keeps the wanted entries, or all if wanted is nil.
+func (s *survey) walkDestination(ctx context.Context, to *Tree, request transport.WalkRequest, wanted map[string]bool) error {
+	return to.walkAll(ctx, request, func(entry transport.Entry) error {
+		if wanted == nil || wanted[entry.Path] {
+			s.existing[entry.Path] = entry
+		}
+		if len(s.existing) > MaxCopyEntries+1 {
+			return tooManyEntries(request.Path)
+		}
+		return nil
+	})
+}
+
+func tooManyEntries(dir string) error {
+	return fmt.Errorf("%q holds over %d files and folders, the limit for one call; take subfolders one at a time, exclude some, or pack them with tar", dir, MaxCopyEntries)
+}

@@ -1,0 +1,145 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// scanTime bounds a listing or a search, for the sake of the shared file system.
+const scanTime = 20 * time.Second
+
+// ListRequest asks for a page of what lies below a folder.
+type ListRequest struct {
+	Path, Pattern string
+	// Depth is by default 1, or unlimited if the pattern has a slash.
+	Depth         int
+	Offset, Limit int
+}
+
+// Listing is a page of entries in order of path.
+type Listing struct {
+	Path    string        `json:"path"`
+	Entries []ListedEntry `json:"entries"`
+	text.Paging
+	// Incomplete says why there may be more than Total.
+	Incomplete string `json:"incomplete,omitempty"`
+}
+
+// ListedEntry is one file. Its path is relative to the listing's.
+type ListedEntry struct {
+	Path     string         `json:"path"`
+	Type     transport.Kind `json:"type"`
+	Size     *int64         `json:"size,omitempty"`
+	Modified string         `json:"modified"`
+	Target   string         `json:"target,omitempty"`
+	Note     string         `json:"note,omitempty"`
+}
+
+// List walks on the host and keeps only the entries up to the page asked for.
+func (t *Tree) List(ctx context.Context, r ListRequest) (listing Listing, err error) {
+	pattern, err := newGlob(r.Pattern)
+	if err != nil {
+		return listing, err
+	}
+	if r.Depth == 0 && !pattern.hasPath() {
+		r.Depth = 1
+	}
+	err = t.atRealPath(ctx, r.Path, func(bounds *Bounds, real string) error {
+		listing, err = t.list(ctx, r, pattern, bounds, real)
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = notFound(r.Path)
+	}
+	return listing, err
+}
+
+func (t *Tree) list(ctx context.Context, r ListRequest, pattern glob, bounds *Bounds, dir string) (Listing, error) {
+	limited, cancel := context.WithTimeout(ctx, scanTime)
+	defer cancel()
+	listing := Listing{Path: dir}
+	first := firstEntries{keep: r.Offset + r.Limit}
+	protected := bounds.protectedBelow(dir, false)
+	unreadable := 0
+	err := t.Files.Walk(limited, transport.WalkRequest{Path: dir, Depth: r.Depth, Prune: protected}, func(entry transport.Entry) error {
+		if entry.Unreadable {
+			unreadable++
+		}
+		if pattern.matches(entry.Path) && (protected == nil || !bounds.isProtected(path.Dir(dir+"/"+entry.Path))) {
+			first.add(entry)
+		}
+		return nil
+	})
+	switch {
+	case err != nil && limited.Err() != nil && ctx.Err() == nil && first.total > 0:
+		listing.Incomplete = fmt.Sprintf("the listing stopped after %s; name a subfolder or a smaller depth", scanTime)
+	case err != nil && limited.Err() != nil && ctx.Err() == nil:
+		return listing, fmt.Errorf("nothing was found in the %s that a listing may take; name a subfolder or a smaller depth", scanTime)
+	case err != nil && limited.Err() == nil && !errors.Is(err, transport.ErrLink) && !errors.Is(err, transport.ErrOutcomeUnknown):
+		entry, _, readErr := t.readReal(ctx, transport.ReadRequest{Path: dir})
+		if readErr != nil || entry.Kind == transport.Directory {
+			return listing, err
+		}
+		listing.Path, entry.Path = path.Dir(dir), path.Base(dir) // a file lists as itself
+		first.add(entry)
+	case err != nil:
+		return listing, err
+	case unreadable > 0:
+		listing.Incomplete = text.Count(unreadable, "folder") + " could not be read"
+	}
+	first.trim()
+	var entries []ListedEntry
+	for _, entry := range first.entries[min(r.Offset, len(first.entries)):] {
+		listed := ListedEntry{Path: entry.Path, Type: entry.Kind, Modified: timestamp(entry.ModTime), Target: entry.Target}
+		if entry.Kind == transport.File {
+			listed.Size = &entry.Size
+		}
+		if bounds.isProtected(path.Join(listing.Path, entry.Path)) {
+			listed.Note = "protected"
+		} else if entry.Unreadable {
+			listed.Note = "unreadable"
+		}
+		entries = append(entries, listed)
+	}
+	listing.Entries, listing.Total = text.Fit(entries, text.Budget), first.total
+	if next := r.Offset + len(listing.Entries); next < first.total {
+		listing.NextOffset = next
+	}
+	return listing, nil
+}
+
+// firstEntries counts all entries and keeps those that sort first.
+type firstEntries struct {
+	keep, total int
+	entries     []*transport.Entry
+	// beyond, once set, is a path from which nothing is kept.
+	beyond string
+}
+
+func (f *firstEntries) add(entry transport.Entry) {
+	if f.total++; f.beyond != "" && entry.Path >= f.beyond {
+		return
+	}
+	kept := entry
+	if f.entries = append(f.entries, &kept); len(f.entries) > f.keep+f.keep/4+1024 {
+		f.trim()
+	}
+}
+
+func (f *firstEntries) trim() {
+	slices.SortFunc(f.entries, func(a, b *transport.Entry) int { return strings.Compare(a.Path, b.Path) })
+	if len(f.entries) > f.keep {
+		f.beyond = f.entries[f.keep].Path
+		clear(f.entries[f.keep:])
+		f.entries = f.entries[:f.keep]
+	}
+}

@@ -1,0 +1,191 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// MaxImageBytes keeps an image's base64 under the 8 MiB at which Codex hangs up.
+const MaxImageBytes = 5 << 20
+
+// ReadRequest asks for a page of a file.
+type ReadRequest struct {
+	Path   string
+	Offset int64
+	// MaxBytes is at most, and by default, what fits a result.
+	MaxBytes int
+	// TailLines, unless zero, asks for the end instead.
+	TailLines int
+	// Growing holds back a last character that is not all written yet.
+	Growing bool
+}
+
+// Page is part of a file, or a description of one that has no text.
+type Page struct {
+	Path     string `json:"path"`
+	Type     string `json:"type"` // text, image, binary or special
+	Size     int64  `json:"size"`
+	Modified string `json:"modified"`
+	Offset   int64  `json:"offset"`
+	// NextOffset is just past the page. At the end, it is where new text will appear.
+	NextOffset int64  `json:"nextOffset"`
+	EOF        bool   `json:"eof"`
+	Note       string `json:"note,omitempty"`
+
+	Text      string `json:"-"`
+	Image     []byte `json:"-"`
+	ImageType string `json:"-"`
+}
+
+// MissingError is a file that does not exist.
+type MissingError struct{ error }
+
+// ReadBytes returns part of a file with its description.
+func (t *Tree) ReadBytes(ctx context.Context, request transport.ReadRequest) (entry transport.Entry, data []byte, err error) {
+	err = t.atRealPath(ctx, request.Path, func(_ *Bounds, real string) error {
+		entry, data, err = t.readReal(ctx, transport.ReadRequest{Path: real, Offset: request.Offset, Length: request.Length})
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = MissingError{notFound(request.Path)}
+	}
+	return entry, data, err
+}
+
+func (t *Tree) readReal(ctx context.Context, request transport.ReadRequest) (transport.Entry, []byte, error) {
+	var data bytes.Buffer
+	entry, err := t.Files.Read(ctx, request, &data)
+	return entry, data.Bytes(), err
+}
+
+// Read returns a page of a file of any size, cut only between characters.
+func (t *Tree) Read(ctx context.Context, r ReadRequest) (Page, error) {
+	const sniffBytes = 512
+	limit := min(cmp.Or(r.MaxBytes, text.Budget), text.Budget)
+	request := transport.ReadRequest{Path: r.Path, Offset: r.Offset, Length: int64(max(limit, sniffBytes) + 2*utf8.UTFMax)}
+	if r.TailLines > 0 {
+		request.Offset = -request.Length
+	}
+	entry, data, err := t.ReadBytes(ctx, request)
+	if err != nil {
+		return Page{}, err
+	}
+	start, _ := request.Span(entry.Size)
+	page := Page{Path: entry.Path, Type: "text", Size: entry.Size, Modified: timestamp(entry.ModTime), NextOffset: entry.Size, EOF: true}
+	switch {
+	case entry.Kind == transport.Directory:
+		return Page{}, fmt.Errorf("%q is a folder; use list_files", r.Path)
+	case entry.Kind != transport.File:
+		page.Type, page.Note = "special", "this is a FIFO, socket or device, which is not read"
+		return page, nil
+	case start == 0 && imageType(data) != "":
+		return t.readImage(ctx, page, data)
+	}
+	end := start + int64(len(data))
+	if r.TailLines > 0 {
+		data = afterHole(data)
+	}
+	if isBinary(data) {
+		page.Type, page.Note = "binary", "this is not text (or is UTF-16), so it is not shown; transfer_files copies it, and run_command can run a program on it"
+		return page, nil
+	}
+	if int64(len(data)) < end {
+		data = text.TrimPartialStart(data)
+	}
+	page.Offset = end - int64(len(data))
+	if end < entry.Size || r.Growing {
+		data = text.TrimPartialEnd(data)
+	}
+	if r.TailLines > 0 {
+		page.cutTail(data, r.TailLines, limit)
+	} else {
+		page.cutHead(data, limit)
+	}
+	page.NextOffset = page.Offset + int64(len(page.Text))
+	page.EOF = page.NextOffset >= entry.Size
+	if !utf8.ValidString(page.Text) {
+		page.Note = strings.TrimPrefix(page.Note+"; some bytes are not UTF-8 (Shift-JIS, perhaps) and show as \uFFFD", "; ")
+	} else if r.Offset > entry.Size {
+		page.Note = "the offset is past the end; if the file was rewritten, read it again from 0"
+	}
+	return page, nil
+}
+
+func (p *Page) cutHead(data []byte, limit int) {
+	_, firstCharacter := utf8.DecodeRune(data)
+	if limit = max(limit, firstCharacter); limit < len(data) {
+		data = text.TrimPartialEnd(data[:limit])
+	}
+	p.Text = string(text.Head(data, text.Budget))
+}
+
+func (p *Page) cutTail(data []byte, lines, limit int) {
+	wanted := text.LastLines(data, lines)
+	shown := wanted
+	if len(shown) > limit {
+		shown = text.TrimPartialStart(shown[len(shown)-limit:])
+	}
+	shown = text.Tail(shown, text.Budget)
+	if len(shown) < len(wanted) {
+		p.Note = "the lines asked for do not all fit; offset is where these begin"
+		if _, whole, ok := bytes.Cut(shown, []byte("\n")); ok && len(whole) > 0 {
+			shown = whole
+		}
+	}
+	p.Offset, p.Text = p.Offset+int64(len(data)-len(shown)), string(shown)
+}
+
+// afterHole drops a run of NULs before the last text, as a log has when it was
+// truncated under a running job.
+func afterHole(data []byte) []byte {
+	const shortestHole = 256
+	end := bytes.LastIndexByte(data, 0) + 1
+	if end >= shortestHole && end < len(data) && len(bytes.TrimLeft(data[end-shortestHole:end], "\x00")) == 0 {
+		return data[end:]
+	}
+	return data
+}
+
+func isBinary(data []byte) bool {
+	controls := 0
+	for _, c := range data {
+		if c == 0 {
+			return true
+		}
+		if c < ' ' && (c < '\a' || c > '\r') && c != 0x1b {
+			controls++
+		}
+	}
+	return controls > 2 && controls > len(data)/25
+}
+
+func imageType(data []byte) string {
+	switch {
+	case bytes.HasPrefix(data, []byte("\x89PNG\r\n\x1a\n")):
+		return "image/png"
+	case bytes.HasPrefix(data, []byte("\xff\xd8\xff")):
+		return "image/jpeg"
+	}
+	return ""
+}
+
+func (t *Tree) readImage(ctx context.Context, page Page, data []byte) (_ Page, err error) {
+	if page.Size > MaxImageBytes {
+		page.Type, page.Note = "binary", fmt.Sprintf("this image is over the limit of %s; make a smaller one, or fetch it with transfer_files", text.Bytes(MaxImageBytes))
+		return page, nil
+	}
+	if int64(len(data)) < page.Size {
+		_, data, err = t.readReal(ctx, transport.ReadRequest{Path: page.Path, Length: MaxImageBytes})
+	}
+	page.Type, page.Image, page.ImageType = "image", data, imageType(data)
+	return page, err
+}

@@ -1,0 +1,154 @@
+// Package files reads and changes files inside the allowed roots, through any
+// transport. A [Tree] is one machine's files; the host and this machine are
+// guarded by the same code.
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/login"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// Machine is what a Tree works through.
+type Machine struct {
+	Files transport.Files
+	Info  func(context.Context) (transport.Host, error)
+	// Exec is nil for this machine, where nothing is run.
+	Exec func(context.Context, transport.Command, io.Writer, io.Writer) (transport.Exit, error)
+}
+
+// Tree is the part of a machine's files that an agent may use.
+type Tree struct {
+	Machine
+	roots []string
+	// setting says where the roots are configured.
+	setting  string
+	ownFiles []string
+	latest   atomic.Pointer[Bounds]
+}
+
+// NewTree guards a machine. ownFiles are tcs-mcp's config and programs, which are
+// off limits like the credentials in the home folder.
+func NewTree(machine Machine, roots []string, setting string, ownFiles []string) *Tree {
+	return &Tree{Machine: machine, roots: roots, setting: setting, ownFiles: ownFiles}
+}
+
+func (t *Tree) isLocal() bool { return t.Exec == nil }
+
+// Absolute starts a relative path at the first root, and expands "~". It does
+// not clean the path: only the host knows where "link/.." leads.
+func (t *Tree) Absolute(ctx context.Context, p string) (string, error) {
+	const longestPath = 4096
+	if len(t.roots) == 0 {
+		return "", fmt.Errorf("no folder is allowed here; set %s", t.setting)
+	}
+	if strings.Contains(p, "\x00") || len(p) > longestPath {
+		return "", fmt.Errorf("%.60q is not a path: it holds a NUL byte or is over %d bytes", p, longestPath)
+	}
+	host, err := t.Info(ctx)
+	if p = login.ExpandHome(p, host.Home); !path.IsAbs(p) {
+		p = login.ExpandHome(t.roots[0], host.Home) + "/" + p
+	}
+	return p, err
+}
+
+// Resolve looks paths up on the machine, in one call, together with the bounds to
+// judge them by. Nothing is judged yet.
+func (t *Tree) Resolve(ctx context.Context, paths ...string) (*Bounds, []Place, error) {
+	places := make([]Place, len(paths))
+	var asked []string
+	for _, p := range paths {
+		absolute, err := t.Absolute(ctx, p)
+		if err != nil {
+			return nil, nil, err
+		}
+		asked = append(asked, absolute)
+	}
+	host, err := t.Info(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	landmarks := t.landmarks(host.Home)
+	resolutions, err := t.Files.Stat(ctx, append(asked, landmarks...))
+	if err != nil {
+		return nil, nil, err
+	}
+	bounds := t.newBounds(host, landmarks, resolutions[len(paths):])
+	t.latest.Store(bounds)
+	for i, p := range paths {
+		places[i] = Place{Resolution: resolutions[i], Given: p, bounds: bounds}
+	}
+	return bounds, places, nil
+}
+
+// Follow returns what a path leads to, which may be Missing, if that is allowed.
+func (t *Tree) Follow(ctx context.Context, p string) (*Bounds, transport.Entry, error) {
+	bounds, places, err := t.Resolve(ctx, p)
+	if err != nil {
+		return nil, transport.Entry{}, err
+	}
+	entry, err := places[0].Follow()
+	return bounds, entry, err
+}
+
+// atRealPath calls use with the real path of p, for a transport method that
+// refuses links. Most paths have none, so it first tries p as written, which
+// saves a round trip.
+func (t *Tree) atRealPath(ctx context.Context, p string, use func(bounds *Bounds, real string) error) error {
+	const trustBoundsFor = time.Minute
+	absolute, err := t.Absolute(ctx, p)
+	if err != nil {
+		return err
+	}
+	if bounds := t.latest.Load(); bounds != nil && time.Since(bounds.takenAt) < trustBoundsFor {
+		if real, ok := bounds.guessReal(absolute); ok {
+			if err := use(bounds, real); !errors.Is(err, transport.ErrLink) {
+				return err
+			}
+		}
+	}
+	bounds, entry, err := t.Follow(ctx, p)
+	if err != nil {
+		return err
+	}
+	return use(bounds, entry.Path)
+}
+
+// runTool runs one of the host's standard programs. They need no login
+// environment, whose options (GREP_OPTIONS, TAR_OPTIONS) could only harm.
+func (t *Tree) runTool(ctx context.Context, command transport.Command, stdout io.Writer) (transport.Exit, string, error) {
+	command.Env = append([]string{"PATH=/usr/bin:/bin:/usr/local/bin"}, command.Env...)
+	stderr := &firstLines{}
+	exit, err := t.Exec(ctx, command, stdout, stderr)
+	return exit, strings.TrimSpace(string(stderr.kept)), err
+}
+
+type firstLines struct{ kept []byte }
+
+func (f *firstLines) Write(p []byte) (int, error) {
+	const limit = 1000
+	f.kept = append(f.kept, p[:min(len(p), limit-len(f.kept))]...)
+	return len(p), nil
+}
+
+func notFound(p string) error {
+	return fmt.Errorf("%q does not exist; list_files shows what does (relative paths start at the first root)", p)
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// sameState reports whether a file is as it was.
+func sameState(a, b transport.Entry) bool {
+	if a.Kind == transport.Directory {
+		return b.Kind == a.Kind
+	}
+	return a.Kind == b.Kind && a.Size == b.Size && a.ModTime.Equal(b.ModTime) && a.Target == b.Target
+}

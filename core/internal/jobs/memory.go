@@ -1,0 +1,172 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/journal"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+)
+
+// memory is what the journal knows of some jobs, by the id that pjsub gave.
+type memory struct {
+	account     string
+	submissions map[pjm.ID]*journal.Submission
+	endings     map[pjm.ID]*journal.Ending
+}
+
+// recall reads the journal back to the submission of each job's family. The
+// journal only adds to what PJM says, so a failure to read it is not an error.
+func (s *Service) recall(ctx context.Context, ids []pjm.ID) (*memory, error) {
+	account, err := s.host.Account(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m := &memory{account, map[pjm.ID]*journal.Submission{}, map[pjm.ID]*journal.Ending{}}
+	pending := map[pjm.ID]bool{}
+	var query journal.Query
+	for _, id := range ids {
+		pending[id.Parent()] = true
+		query.Containing = append(query.Containing, `"jobId":"`+string(id.Parent()))
+	}
+	if len(ids) > 8 { // decoding each job's line is then cheaper than that many searches
+		query.Containing = []string{`"jobId":"`}
+	}
+	if len(pending) == 0 {
+		return m, nil
+	}
+	_ = s.journal.Scan(query, func(entry journal.Entry) bool {
+		id := pjm.ID(entry.JobID)
+		switch {
+		case entry.Account != account || !pending[id.Parent()]:
+		case entry.Ending != nil && m.endings[id] == nil:
+			m.endings[id] = entry.Ending
+		case entry.Submission != nil:
+			if m.submissions[id] = entry.Submission; id.Sub() == "" || id.Sub() == "0" && !entry.Submission.Continues {
+				delete(pending, id.Parent())
+			}
+		}
+		return len(pending) > 0
+	})
+	return m, nil
+}
+
+// submission returns the request behind a job or sub job, or nil.
+func (m *memory) submission(id pjm.ID) *journal.Submission {
+	return cmp.Or(m.submissions[id], m.submissions[id.Parent()])
+}
+
+// fillIn adds to a job and its sub jobs what pjstat left out or cut.
+func (m *memory) fillIn(job *pjm.Job) {
+	for _, sub := range job.SubJobs {
+		m.fillIn(sub)
+	}
+	known := m.submission(job.ID)
+	if known == nil && len(job.SubJobs) > 0 { // a chain
+		job.Workdir = cmp.Or(job.Workdir, job.SubJobs[0].Workdir)
+	}
+	if known != nil {
+		if strings.HasPrefix(known.Name, job.Name) {
+			job.Name = known.Name
+		}
+		if strings.HasPrefix(known.Group, job.Group) {
+			job.Group = known.Group
+		}
+		job.Workdir, job.Nodes, job.Cores, job.GPUs = known.Workdir, cmp.Or(job.Nodes, known.Nodes), cmp.Or(job.Cores, known.Cores), cmp.Or(job.GPUs, known.GPUs)
+		if job.LimitSeconds == nil && known.ElapseSeconds > 0 {
+			job.LimitSeconds = &known.ElapseSeconds
+		}
+	} else {
+		known = &journal.Submission{}
+	}
+	for _, p := range []struct {
+		reported *string
+		asked    string
+	}{{&job.StdoutPath, known.Stdout}, {&job.StderrPath, known.Stderr}, {&job.StatsPath, known.Stats}} {
+		// Only what follows the workdir is a pattern; a folder's name may hold a % too.
+		file := *p.reported
+		if !path.IsAbs(file) {
+			file = cmp.Or(p.asked, file)
+		}
+		if pattern, inWorkdir := strings.CutPrefix(file, job.Workdir); inWorkdir && !job.IsParent() {
+			file = job.Workdir + pjm.ExpandPath(pattern, job.ID, job.Name)
+		} else if !job.IsParent() {
+			file = pjm.ExpandPath(file, job.ID, job.Name)
+		}
+		*p.reported = file
+	}
+}
+
+// pointsUsed is nil unless every part of the job has ended and its time is known.
+func pointsUsed(job *pjm.Job, perHour *float64) *float64 {
+	parts := job.SubJobs
+	if !job.IsParent() {
+		parts = []*pjm.Job{job}
+	}
+	var seconds float64
+	for _, part := range parts {
+		switch {
+		case !part.Ended():
+			return nil
+		case part.ElapsedSeconds != nil:
+			seconds += float64(*part.ElapsedSeconds)
+		case part.StartedAt != "" || part.State == "EXT":
+			return nil
+		}
+	}
+	if perHour == nil || len(parts) == 0 || len(parts) < job.SubJobCount {
+		return nil
+	}
+	return new(points(*perHour, seconds))
+}
+
+// remember records the end of each job that was submitted here, once. That
+// settles its cost, and keeps its verdict past PJM's history.
+func (s *Service) remember(m *memory, job *pjm.Job) {
+	for _, sub := range job.SubJobs {
+		s.remember(m, sub)
+	}
+	known := m.submissions[job.ID]
+	if known == nil || m.endings[job.ID] != nil || !job.Ended() || job.State == pjm.Stuck || len(job.SubJobs) < known.SubJobs {
+		return
+	}
+	m.endings[job.ID] = &journal.Ending{
+		State: job.State, Status: string(job.Status), Cause: job.Cause, ExitCode: job.ExitCode, Signal: job.Signal, PJMCode: job.PJMCode,
+		StartedAt: job.StartedAt, EndedAt: job.EndedAt, ElapsedSeconds: job.ElapsedSeconds, Points: pointsUsed(job, known.PointsPerHour),
+	}
+	// Without this entry the job counts at its ceiling, which is safe.
+	_ = s.journal.Append(journal.Entry{Event: journal.Ended, Account: m.account, JobID: string(job.ID), Ending: m.endings[job.ID]}, nil)
+}
+
+// reconstruct is a job that PJM does not list, as far as the journal knows it.
+func (m *memory) reconstruct(id pjm.ID) *pjm.Job {
+	job := &pjm.Job{ID: id, Status: pjm.Unknown}
+	if ending := m.endings[id]; ending != nil {
+		job.State, job.Status, job.Cause = ending.State, pjm.Status(ending.Status), ending.Cause
+		job.ExitCode, job.Signal, job.PJMCode = ending.ExitCode, ending.Signal, ending.PJMCode
+		job.StartedAt, job.EndedAt, job.ElapsedSeconds = ending.StartedAt, ending.EndedAt, ending.ElapsedSeconds
+	}
+	if known := m.submissions[id]; known != nil && known.SubJobs > 0 {
+		job.Model, job.SubJobCount = "BU", known.SubJobs
+	}
+	for step := range m.submissions {
+		if step.Sub() != "" && step.Parent() == id {
+			job.Model, job.SubJobs = "ST", append(job.SubJobs, m.reconstruct(step))
+		}
+	}
+	if len(job.SubJobs) > 0 {
+		job = pjm.Families(append([]*pjm.Job{{ID: id, Model: "ST", Status: pjm.Unknown}}, job.SubJobs...))[0]
+	}
+	return job
+}
+
+// firstSubJob names a bulk job's first sub job, or is "".
+func (m *memory) firstSubJob(id pjm.ID) pjm.ID {
+	if known := m.submissions[id]; known != nil && known.SubJobs > 0 {
+		return pjm.ID(fmt.Sprintf("%s[%d]", id, known.FirstSubJob))
+	}
+	return ""
+}

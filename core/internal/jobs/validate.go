@@ -1,0 +1,244 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
+	"github.com/tcs-mcp/tcs-mcp/sdk/rules"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// Request is a job to validate or submit: a definition, or a script on the host.
+type Request struct {
+	Definition *pjm.Definition `json:"definition,omitempty" jsonschema:"The job to render. Give this or scriptPath"`
+	ScriptPath string          `json:"scriptPath,omitempty" jsonschema:"An existing job script on the host"`
+	Workdir    string          `json:"workdir,omitempty" jsonschema:"Where pjsub runs and the job starts (default: the script's folder)"`
+	PjsubArgs  []string        `json:"pjsubArgs,omitempty" jsonschema:"More pjsub options, one word each; they win over the script's"`
+}
+
+// Validate checks a job, its files and the budget.
+func (s *Service) Validate(ctx context.Context, r Request) (Validation, error) {
+	c, err := s.check(ctx, r, newScriptName(r))
+	if err != nil {
+		return Validation{}, err
+	}
+	return c.Validation(), nil
+}
+
+// Render checks a definition and returns its script. It needs no host.
+func (s *Service) Render(ctx context.Context, d pjm.Definition) (Validation, string, error) {
+	workdir := d.Workdir
+	if !path.IsAbs(workdir) {
+		workdir = ""
+	}
+	c, err := s.checkDefinition(ctx, d, Script{Filename: d.JobName(), Workdir: workdir})
+	if err != nil {
+		return Validation{}, "", err
+	}
+	return c.Validation(), string(c.Content), nil
+}
+
+func (s *Service) checkDefinition(ctx context.Context, d pjm.Definition, script Script) (*Checked, error) {
+	var findings pjm.Findings
+	if script.Content, findings = d.Render(); len(script.Content) > pjm.MaxScriptBytes {
+		return nil, fmt.Errorf("the script would be over the limit of %s; put data in files of its own", text.Bytes(pjm.MaxScriptBytes))
+	}
+	c, err := CheckScript(ctx, s.rules, s.profile, script)
+	if err != nil {
+		return nil, err
+	}
+	// A value that could not be rendered is missing from the script, which is no second fault.
+	c.Findings = append(findings, slices.DeleteFunc(c.Findings, func(f pjm.Finding) bool { return findings.Faults(f.Field) })...)
+	return c, nil
+}
+
+// newScriptName names the file in which a definition is saved.
+func newScriptName(r Request) string {
+	if r.Definition == nil {
+		return ""
+	}
+	name := action.NewLitterName()
+	return fmt.Sprintf("%s.%s-%s.pjm.sh", path.Base(r.Definition.JobName()), time.Now().Format("20060102-150405"), name[len(name)-6:])
+}
+
+// check takes at most three round trips: the paths, the script, and what it names.
+func (s *Service) check(ctx context.Context, r Request, scriptName string) (c *Checked, err error) {
+	if (r.Definition == nil) == (r.ScriptPath == "") {
+		return nil, errors.New("give either definition or scriptPath, and not both")
+	}
+	if r.Definition != nil {
+		c, err = s.checkDefinitionOnHost(ctx, r, scriptName)
+	} else {
+		c, err = s.checkFile(ctx, r)
+	}
+	if err != nil || c.Request == nil {
+		return c, err
+	}
+	if strings.Contains(c.Workdir, "\n") {
+		c.Findings.Errorf(rules.FieldWorkdir, 0, "choose another workdir", "pjsub refuses a working directory whose path holds a newline")
+	}
+	checks := []func(context.Context, *Checked, *pjm.Findings) error{s.checkOutputs, s.checkChain, s.checkDailyBudget, s.checkTwin}
+	found := make([]pjm.Findings, len(checks))
+	var group errgroup.Group
+	for i, check := range checks {
+		group.Go(func() error { return action.Guard(func() error { return check(ctx, c, &found[i]) }) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if c.Findings = append(c.Findings, slices.Concat(found...)...); r.Definition != nil {
+		for i := range c.Findings {
+			c.Findings[i].Line = 0
+		}
+	}
+	return c, nil
+}
+
+func workdirOf(place files.Place, findings *pjm.Findings) string {
+	entry, err := place.Folder()
+	if err != nil {
+		findings.Errorf(rules.FieldWorkdir, 0, "give an existing folder inside the roots that system_status lists", "%v", err)
+		return ""
+	}
+	return entry.Path
+}
+
+func (s *Service) checkDefinitionOnHost(ctx context.Context, r Request, scriptName string) (*Checked, error) {
+	if r.Workdir != "" && r.Definition.Workdir != "" && path.Clean(r.Workdir) != path.Clean(r.Definition.Workdir) {
+		return nil, errors.New("workdir and definition.workdir differ; give only one")
+	}
+	_, places, err := s.tree.Resolve(ctx, cmp.Or(r.Workdir, r.Definition.Workdir, "."))
+	if err != nil {
+		return nil, err
+	}
+	var findings pjm.Findings
+	workdir := workdirOf(places[0], &findings)
+	c, err := s.checkDefinition(ctx, *r.Definition, Script{Filename: path.Join(workdir, scriptName), Args: r.PjsubArgs, Workdir: workdir})
+	if err == nil {
+		c.Findings = append(findings, c.Findings...)
+	}
+	return c, err
+}
+
+func (s *Service) checkFile(ctx context.Context, r Request) (*Checked, error) {
+	paths := []string{r.ScriptPath, cmp.Or(r.Workdir, path.Dir(r.ScriptPath))}
+	if r.Workdir != "" && !path.IsAbs(r.ScriptPath) {
+		paths = append(paths, r.Workdir+"/"+r.ScriptPath)
+	}
+	_, places, err := s.tree.Resolve(ctx, paths...)
+	if err != nil {
+		return nil, err
+	}
+	var findings pjm.Findings
+	workdir := workdirOf(places[1], &findings)
+	fix := "give the path of a job script inside the roots; relative paths start at the first root"
+	file, err := places[0].Follow()
+	if len(places) > 2 && places[2].Final.Kind == transport.File && file.Kind == transport.Missing {
+		fix = fmt.Sprintf("relative paths start at the first root, not at workdir: write %q", paths[2])
+	}
+	switch {
+	case err != nil:
+	case file.Kind != transport.File:
+		err = fmt.Errorf("there is no file %q", r.ScriptPath)
+	case file.Size > pjm.MaxScriptBytes:
+		err = fmt.Errorf("%q is over the limit of %s for a job script", r.ScriptPath, text.Bytes(pjm.MaxScriptBytes))
+	}
+	if err != nil {
+		findings.Errorf("scriptPath", 0, fix, "%v", err)
+		findings.Warnf(pjm.FieldCost, 0, "correct scriptPath", "the cost cannot be estimated without the script")
+		return &Checked{Findings: findings}, nil
+	}
+	_, content, err := s.tree.ReadBytes(ctx, transport.ReadRequest{Path: file.Path, Length: pjm.MaxScriptBytes})
+	if err != nil {
+		return nil, err
+	}
+	// A link keeps its own name, which is the job's default name, if it is inside the roots too.
+	if link, err := places[0].Itself(); err == nil {
+		file.Path = link.Path
+	}
+	c, err := CheckScript(ctx, s.rules, s.profile, Script{Content: content, Filename: file.Path, Args: r.PjsubArgs, Workdir: workdir})
+	if err == nil {
+		c.Findings = append(findings, c.Findings...)
+	}
+	return c, err
+}
+
+// inWorkdir makes an output path absolute without cleaning it, as PJM does.
+func inWorkdir(workdir, p string) string {
+	if p == "" || path.IsAbs(p) {
+		return p
+	}
+	return strings.TrimSuffix(workdir, "/") + "/" + strings.TrimPrefix(p, "./")
+}
+
+func (s *Service) checkOutputs(ctx context.Context, c *Checked, findings *pjm.Findings) error {
+	outputs := c.Request.NamedOutputs()
+	if len(outputs) == 0 || c.Workdir == "" {
+		return nil
+	}
+	var paths []string
+	for _, output := range outputs {
+		file := inWorkdir(c.Workdir, strings.ReplaceAll(output.Path, "%n", c.Request.Name))
+		dir, _ := path.Split(file)
+		paths = append(paths, file, dir)
+	}
+	_, places, err := s.tree.Resolve(ctx, paths...)
+	if err != nil {
+		return err
+	}
+	for i, output := range outputs {
+		file, dir := places[2*i], places[2*i+1]
+		_, refusal := file.Follow()
+		switch {
+		case file.IsProtected():
+			findings.Errorf(pjm.FieldOutput, output.Line, "choose another path", "%s %s is %v", output.Option, output.Path, files.ErrProtected)
+		case dir.Err == nil && dir.Final.Kind != transport.Directory:
+			fix := fmt.Sprintf("make it first: manage_files with operation mkdir and path %q", path.Clean(dir.Given))
+			if strings.ContainsAny(path.Dir(output.Path), "%~$") {
+				fix = "use % patterns only in the file's name, and write ~ and variables out: PJM makes no folder and runs no shell here"
+			}
+			findings.Errorf(pjm.FieldOutput, output.Line, fix, "the folder for %s %s does not exist, so pjsub would refuse the job", output.Option, output.Path)
+		case file.Final.Kind == transport.Directory:
+			findings.Errorf(pjm.FieldOutput, output.Line, "name a file in it, such as %n.%j.out", "%s %s is a folder", output.Option, output.Path)
+		case errors.Is(refusal, files.ErrOutside) && file.Final.Path != "/dev/null":
+			findings.Warnf(pjm.FieldOutput, output.Line, "choose a path inside the roots, or add its folder to them",
+				"%s %s is outside the allowed roots, so read_job_output cannot show it", output.Option, output.Path)
+		case refusal == nil && file.Final.Kind == transport.File && file.Final.Size > 0 && !c.Request.Step:
+			findings.Warnf(pjm.FieldOutput, output.Line, "put %j in the name to keep each job's output",
+				"%s %s already exists (%s), and the job will write to it", output.Option, output.Path, text.Bytes(file.Final.Size))
+		}
+	}
+	return nil
+}
+
+func (s *Service) checkChain(ctx context.Context, c *Checked, findings *pjm.Findings) error {
+	chain := c.Request.Chain
+	if chain == "" {
+		return nil
+	}
+	rows, err := s.pjm.Live(ctx, chain)
+	job, line := pjm.Index(rows)[chain], c.Request.Line(pjm.FieldAfter)
+	switch {
+	case err != nil:
+		return err
+	case job == nil:
+		findings.Errorf(pjm.FieldAfter, line, "if get_job shows that it succeeded, submit this job without after; if it is still live, try again",
+			"job %s is not in the live list, and pjsub adds steps only to a chain that has not ended", chain)
+	case job.Model != "" && job.Model != "ST":
+		findings.Errorf(pjm.FieldAfter, line, "wait for it with wait_job and then submit, or start a chain with step: true",
+			"job %s is not a step job, and PJM has no other kind of dependency", chain)
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
+)
+
+// View is a job as the tools show it.
+type View struct {
+	*pjm.Job
+	SubJobs   *SubJobs   `json:"subJobs,omitempty"`
+	Diagnosis *Diagnosis `json:"diagnosis,omitempty"`
+	Note      string     `json:"note,omitempty"`
+}
+
+// SubJobs sums up a sweep or a chain.
+type SubJobs struct {
+	Total  int                `json:"total"`
+	Counts map[pjm.Status]int `json:"counts"`
+	// First names some of them, failures first.
+	First []SubJob `json:"first"`
+}
+
+// SubJob is the little that a summary says of one.
+type SubJob struct {
+	ID       pjm.ID     `json:"jobId"`
+	Status   pjm.Status `json:"status"`
+	Cause    string     `json:"cause,omitempty"`
+	ExitCode *int       `json:"exitCode,omitempty"`
+}
+
+var byConcern = []pjm.Status{pjm.Failed, pjm.Unknown, pjm.Held, pjm.Running, pjm.Cancelled, pjm.Queued, pjm.Succeeded}
+
+func subJobsByConcern(job *pjm.Job) []*pjm.Job {
+	subs := slices.Clone(job.SubJobs)
+	slices.SortStableFunc(subs, func(a, b *pjm.Job) int {
+		return cmp.Compare(slices.Index(byConcern, a.Status), slices.Index(byConcern, b.Status))
+	})
+	return subs
+}
+
+// viewOf names at most shown sub jobs.
+func viewOf(job *pjm.Job, shown int) View {
+	view := View{Job: job}
+	if len(job.SubJobs) == 0 {
+		return view
+	}
+	view.SubJobs = &SubJobs{Total: max(len(job.SubJobs), job.SubJobCount), Counts: map[pjm.Status]int{}}
+	for i, sub := range subJobsByConcern(job) {
+		if view.SubJobs.Counts[sub.Status]++; i < shown {
+			view.SubJobs.First = append(view.SubJobs.First, SubJob{sub.ID, sub.Status, sub.Cause, sub.ExitCode})
+		}
+	}
+	if unlisted := view.SubJobs.Total - len(job.SubJobs); unlisted > 0 {
+		view.SubJobs.Counts[pjm.Unknown] += unlisted
+	}
+	return view
+}
+
+func (f *found) view(id pjm.ID, shown int) View {
+	job := f.jobs[id]
+	view := viewOf(job, shown)
+	switch {
+	case f.unlisted[id] && job.Ended():
+		view.Note = "PJM's history no longer has this job; this is from the journal and its .stats file"
+	case f.unlisted[id]:
+		view.Note = "PJM lists this job neither as live nor as ended. That is no proof that it ended: the id may be wrong, the job may be missing for a moment, " +
+			"or the history may have dropped it. Ask again before acting on this"
+	case job.Status == pjm.Unknown:
+		view.Note = "PJM gave no end codes, or a state that is not documented, so the result is not known; read the job's output"
+	}
+	return view
+}
+
+// Get returns a job with its diagnosis, and for one that failed the end of its output.
+func (s *Service) Get(ctx context.Context, id string) (View, []string, error) {
+	job, f, err := s.findOne(ctx, id)
+	if err != nil {
+		return View{}, nil, err
+	}
+	view := f.view(job.ID, 50)
+	var tails []logTail
+	if subject := mostTelling(job); subject.Status == pjm.Failed {
+		tails = s.readTails(ctx, subject)
+	}
+	view.Diagnosis = s.diagnose(ctx, job, tails)
+	return view, showTails(tails, text.Budget/3), nil
+}
+
+// mostTelling is the job itself or, of a parent, the sub job that says most.
+func mostTelling(job *pjm.Job) *pjm.Job {
+	if len(job.SubJobs) == 0 {
+		return job
+	}
+	subs := subJobsByConcern(job)
+	if job.Model == "ST" && subs[0].Status == pjm.Succeeded {
+		return subs[len(subs)-1]
+	}
+	return subs[0]
+}

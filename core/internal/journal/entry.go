@@ -1,0 +1,99 @@
+package journal
+
+import "time"
+
+// Version is the format that this build writes. Fields may be added within a
+// version; docs/safety.md describes them.
+const Version = 1
+
+// Event is the kind of an entry.
+type Event string
+
+const (
+	// Intent is written before a change begins.
+	Intent Event = "intent"
+	// Outcome follows it. A later one, found after a crash, replaces an earlier.
+	Outcome Event = "outcome"
+	// Swept says that the action's temporary files are gone.
+	Swept Event = "swept"
+	// Ended records how a job that was submitted here ended.
+	Ended Event = "ended"
+)
+
+// Entry is one line. It never holds a file's content or a variable's value.
+type Entry struct {
+	// Append sets these three. Scan relies on the first two coming first.
+	Version int       `json:"v"`
+	Time    time.Time `json:"time"`
+	Server  int64     `json:"server"`
+
+	Event   Event  `json:"event"`
+	Profile string `json:"profile,omitempty"`
+	Account string `json:"account,omitempty"`
+	Token   string `json:"token,omitempty"`
+	Tool    string `json:"tool,omitempty"`
+
+	// Paths are what an intent will change.
+	Paths  []string `json:"paths,omitempty"`
+	Litter []Litter `json:"litter,omitempty"`
+	// Submission is in both the intent and the outcome of a submit_job.
+	Submission *Submission `json:"submission,omitempty"`
+
+	Status   string `json:"status,omitempty"`
+	JobID    string `json:"jobId,omitempty"`
+	ExitCode *int   `json:"exitCode,omitempty"`
+	Error    string `json:"error,omitempty"`
+	// Dirty marks an outcome whose litter may still be there.
+	Dirty bool `json:"dirty,omitempty"`
+
+	Ending *Ending `json:"ending,omitempty"`
+}
+
+// Litter is a temporary file or folder that an action may create.
+type Litter struct {
+	Path string `json:"path"`
+	// Local is set if it is on this machine and not on the host.
+	Local bool `json:"local,omitempty"`
+}
+
+// Submission is what is remembered of a job request.
+type Submission struct {
+	Name    string `json:"name"`
+	Workdir string `json:"workdir"`
+	Script  string `json:"script"`
+	// Digest is equal for equal scripts, arguments and workdirs.
+	Digest string `json:"digest"`
+	// Receipt is the file on the host that gets pjsub's answer.
+	Receipt string `json:"receipt"`
+	// These are absolute, and may hold PJM's % patterns.
+	Stdout string `json:"stdout"`
+	Stderr string `json:"stderr"`
+	Stats  string `json:"stats,omitempty"`
+
+	Group         string `json:"group,omitempty"`
+	Nodes         int    `json:"nodes,omitempty"`
+	Cores         int    `json:"cores,omitempty"`
+	GPUs          int    `json:"gpus,omitempty"`
+	MemoryBytes   int64  `json:"memoryBytes,omitempty"`
+	ElapseSeconds int64  `json:"elapseSeconds,omitempty"`
+	FirstSubJob   int    `json:"firstSubJob,omitempty"`
+	SubJobs       int    `json:"subJobs,omitempty"`
+	// Continues is set for a step that was added to an existing chain.
+	Continues     bool     `json:"continues,omitempty"`
+	PointsPerHour *float64 `json:"pointsPerHour,omitempty"`
+	MaxPoints     *float64 `json:"maxPoints,omitempty"`
+}
+
+// Ending is a job's end, as PJM reported it.
+type Ending struct {
+	State          string   `json:"state,omitempty"`
+	Status         string   `json:"status"`
+	Cause          string   `json:"cause,omitempty"`
+	ExitCode       *int     `json:"exitCode,omitempty"`
+	Signal         int      `json:"signal,omitempty"`
+	PJMCode        *int     `json:"pjmCode,omitempty"`
+	StartedAt      string   `json:"startedAt,omitempty"`
+	EndedAt        string   `json:"endedAt,omitempty"`
+	ElapsedSeconds *int64   `json:"elapsedSeconds,omitempty"`
+	Points         *float64 `json:"points,omitempty"`
+}

@@ -1,0 +1,154 @@
+package pjm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/login"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// Commands are the PJM commands that tcs-mcp needs.
+var Commands = []string{"pjsub", "pjstat", "pjdel", "pjshowrsc"}
+
+// Shell runs commands on the login node; *login.Host is one.
+type Shell interface {
+	Env(ctx context.Context) (login.Env, error)
+	Capture(ctx context.Context, command transport.Command) (login.Output, error)
+}
+
+// Client runs PJM's commands.
+type Client struct {
+	shell   Shell
+	timeout time.Duration
+
+	mu       sync.Mutex
+	dialects [2]dialect // for the live list and the history
+}
+
+// NewClient gives each command at most timeout.
+func NewClient(shell Shell, timeout time.Duration) *Client {
+	return &Client{shell: shell, timeout: timeout}
+}
+
+// queryTimeout lets a stuck query fail before the client gives up on the call.
+const queryTimeout = 2 * time.Minute
+
+// Run runs a command that only reads, under LC_ALL=C.
+func (c *Client) Run(ctx context.Context, argv ...string) (login.Output, error) {
+	return c.capture(ctx, transport.Command{Argv: argv, ReadOnly: true, Timeout: min(c.timeout, queryTimeout)})
+}
+
+func (c *Client) capture(ctx context.Context, command transport.Command) (login.Output, error) {
+	env, err := c.shell.Env(ctx)
+	if err != nil {
+		return login.Output{}, err
+	}
+	command.Env = env.With("LC_ALL", "C")
+	out, err := c.shell.Capture(ctx, command)
+	if errors.Is(err, login.ErrTimedOut) {
+		err = fmt.Errorf("PJM's answer %w; the scheduler may be busy or the link down, so try again in a minute", err)
+	}
+	return out, err
+}
+
+// CommandError is a command that ran and failed.
+type CommandError struct {
+	Command string
+	Output  login.Output
+}
+
+func (e *CommandError) Error() string {
+	said := text.Clip(e.Output.Text(), 1500)
+	switch {
+	case e.Output.Code == 127:
+		return fmt.Sprintf("%s is not on the login PATH (%s). tcs-mcp must run on the login node or reach it by the ssh transport; if it does, add the command's folder to extra_path", e.Command, said)
+	case e.transient():
+		return fmt.Sprintf("%s failed: %s\nThe scheduler is not answering; try again in a minute", e.Command, said)
+	}
+	return fmt.Sprintf("%s failed (exit status %d): %s\n`tcs-mcp doctor` checks each PJM command", e.Command, e.Output.Code, said)
+}
+
+var transientCode = regexp.MustCompile(`PJM 0\d9[01] `)
+
+func (e *CommandError) transient() bool { return transientCode.MatchString(e.Output.Text()) }
+
+// failed reports whether a command failed, which an exit status of zero does not rule out.
+func failed(out login.Output) bool {
+	return out.Code != 0 || bytes.Contains(out.Stderr, []byte("[ERR.]")) || bytes.HasPrefix(out.Stdout, []byte("[ERR.]"))
+}
+
+// query runs a command that only reads, and again if PJM asks for that.
+func (c *Client) query(ctx context.Context, argv ...string) (string, error) {
+	for pause := 200 * time.Millisecond; ; pause *= 4 {
+		out, err := c.Run(ctx, argv...)
+		// Some sites' pjstat exits 1, in silence, when it has nothing to show.
+		if err != nil || !failed(out) || out.Code == 1 && out.Text() == "" {
+			return string(out.Stdout), err
+		}
+		failure := &CommandError{argv[0], out}
+		if !failure.transient() || pause > time.Second {
+			return "", failure
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	}
+}
+
+// The queries behind Capacity and Limits.
+var (
+	CapacityQuery = []string{"pjshowrsc", "--rg"}
+	LimitsQuery   = []string{"pjstat", "--limit"}
+)
+
+// Capacity returns each resource group's nodes.
+func (c *Client) Capacity(ctx context.Context) ([]Capacity, error) {
+	output, err := c.query(ctx, CapacityQuery...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePjshowrsc(output)
+}
+
+// Limits returns the caller's limits on jobs and resources in use at once.
+func (c *Client) Limits(ctx context.Context) ([]Limit, error) {
+	output, err := c.query(ctx, LimitsQuery...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseLimits(output)
+}
+
+// Delete asks once for jobs to be deleted. It returns those for which PJM accepted
+// that, and what pjdel said.
+func (c *Client) Delete(ctx context.Context, ids []ID) (accepted []ID, said string, err error) {
+	out, err := c.capture(ctx, transport.Command{Argv: append([]string{"pjdel"}, idStrings(ids)...), Timeout: c.timeout, Finish: true})
+	answered := map[ID]bool{}
+	for _, id := range ParsePjdel(out.Text()) {
+		answered[id], answered[id.Parent()] = true, true
+	}
+	for _, id := range ids {
+		if answered[id] {
+			accepted = append(accepted, id)
+		}
+	}
+	return accepted, strings.TrimSpace(out.Text()), err
+}
+
+func idStrings(ids []ID) []string {
+	words := make([]string, len(ids))
+	for i, id := range ids {
+		words[i] = string(id)
+	}
+	return words
+}

@@ -1,0 +1,176 @@
+package pjm
+
+import (
+	"bytes"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Grant is what the site gives a request. Zero values mean that nobody knows.
+type Grant struct {
+	Cores int
+	// WithGPUs and WithoutGPUs tell whether the resource group has GPUs.
+	WithGPUs, WithoutGPUs bool
+}
+
+// Lint warns of the mistakes that users commonly make in a script's body. It
+// speaks only where the script shows one.
+func Lint(script []byte, request *Request, grant Grant) Findings {
+	var findings Findings
+	script = checkEncoding(script, &Findings{})
+	shebang, _, _ := bytes.Cut(bytes.TrimLeft(script, " \t\n"), []byte("\n"))
+	if bytes.HasPrefix(shebang, []byte("#!")) && !bourneShell.Match(shebang) || tooDeep(script) {
+		return nil
+	}
+	file, err := syntax.NewParser().Parse(bytes.NewReader(bytes.ToValidUTF8(script, []byte("?"))), "")
+	var parseErr syntax.ParseError
+	if errors.As(err, &parseErr) {
+		findings.Warnf(FieldScript, int(parseErr.Pos.Line()), "correct it; `bash -n FILE` checks a script without running it", "the shell will probably stop here: %s", parseErr.Text)
+	}
+	if err != nil {
+		return findings
+	}
+	b := &body{request: request, grant: grant, assigned: map[string]bool{}, loginShell: loginShell.Match(shebang), text: string(script)}
+	syntax.Walk(file, b.collect)
+	for _, mistake := range mistakes {
+		mistake(b, &findings)
+	}
+	return findings
+}
+
+var (
+	bourneShell = regexp.MustCompile(`[/ ](ba|da)?sh\b`)
+	loginShell  = regexp.MustCompile(` (-[a-z]*l[a-z]*|--login)\b`)
+)
+
+// tooDeep guards the recursive parser against what no person wrote.
+func tooDeep(script []byte) bool {
+	const most = 20000
+	return bytes.Count(script, []byte("("))+bytes.Count(script, []byte("{")) > most
+}
+
+// body is what the checks need from a script's syntax tree.
+type body struct {
+	request    *Request
+	grant      Grant
+	text       string
+	loginShell bool
+
+	calls       []call
+	assignments []assignment
+	expansions  []expansion
+	assigned    map[string]bool
+}
+
+// call has "" for each word that is not plain text.
+type call struct {
+	words []string
+	line  int
+}
+
+type assignment struct {
+	name, value string
+	line        int
+}
+
+type expansion struct {
+	name string
+	line int
+	// guarded is set for forms such as ${A:-default}.
+	guarded bool
+}
+
+func (b *body) collect(node syntax.Node) bool {
+	switch n := node.(type) {
+	case *syntax.CallExpr:
+		c := call{line: int(n.Pos().Line())}
+		for _, word := range n.Args {
+			c.words = append(c.words, literal(word))
+		}
+		if len(c.words) > 0 {
+			b.calls = append(b.calls, c)
+		}
+	case *syntax.Assign:
+		if n.Name != nil {
+			b.assigned[n.Name.Value] = true
+			b.assignments = append(b.assignments, assignment{n.Name.Value, literal(n.Value), int(n.Pos().Line())})
+		}
+	case *syntax.WordIter:
+		b.assigned[n.Name.Value] = true
+	case *syntax.BinaryArithm:
+		if word, ok := n.X.(*syntax.Word); ok {
+			b.assigned[word.Lit()] = true
+		}
+	case *syntax.ParamExp:
+		if n.Param != nil {
+			b.expansions = append(b.expansions, expansion{n.Param.Value, int(n.Pos().Line()), n.Exp != nil})
+		}
+	}
+	return true
+}
+
+func literal(word *syntax.Word) string {
+	if word == nil {
+		return ""
+	}
+	var joined strings.Builder
+	for _, part := range word.Parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			joined.WriteString(p.Value)
+		case *syntax.SglQuoted:
+			joined.WriteString(p.Value)
+		case *syntax.DblQuoted:
+			inner := literal(&syntax.Word{Parts: p.Parts})
+			if inner == "" && len(p.Parts) > 0 {
+				return ""
+			}
+			joined.WriteString(inner)
+		default:
+			return ""
+		}
+	}
+	return joined.String()
+}
+
+// find returns the first call of one of the programs that satisfies ok, which may
+// be nil. Its words start at the program, also behind a wrapper such as mpiexec.
+func (b *body) find(programs string, ok func(args []string) bool) (call, bool) {
+	names := strings.Fields(programs)
+	for _, c := range b.calls {
+		reach := 1
+		if slices.Contains(wrappers, path.Base(c.words[0])) {
+			reach = len(c.words)
+		}
+		for i, word := range c.words[:reach] {
+			if slices.Contains(names, path.Base(word)) && (ok == nil || ok(c.words[i+1:])) {
+				return call{c.words[i:], c.line}, true
+			}
+		}
+	}
+	return call{}, false
+}
+
+var wrappers = strings.Fields("exec env time timeout nohup numactl mpiexec mpirun")
+
+func (b *body) runs(programs string) bool {
+	_, found := b.find(programs, nil)
+	return found
+}
+
+// number returns the last plain number assigned to a variable.
+func (b *body) number(name string) (n, line int) {
+	for _, a := range b.assignments {
+		if a.name == name {
+			n, _ = strconv.Atoi(a.value)
+			line = a.line
+		}
+	}
+	return n, line
+}

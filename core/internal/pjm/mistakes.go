@@ -1,0 +1,188 @@
+package pjm
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tcs-mcp/tcs-mcp/sdk/rules"
+)
+
+// mistakes are what Lint looks for in a script's body. Each warns at most once.
+var mistakes = []func(*body, *Findings){
+	outlastsElapse, idleNodes, tooManyThreads, tooManyRanks, gpuWorkWithoutGPU, condaNotInitialised, variableFromLogin,
+	ownLocation, fixedGPUs, readsJobState, singularityWithoutJobenv, singularityWithoutGPUs, fillsTmp, writtenForSlurm,
+}
+
+var sleepTime = regexp.MustCompile(`^(\d{1,6})([smhd]?)$`)
+
+func outlastsElapse(b *body, f *Findings) {
+	units := map[string]time.Duration{"": time.Second, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
+	if c, ok := b.find("sleep timeout", func(args []string) bool {
+		match := sleepTime.FindStringSubmatch(strings.Join(args[:min(len(args), 1)], ""))
+		if match == nil || b.request.Elapse == 0 {
+			return false
+		}
+		n, _ := strconv.ParseFloat(match[1], 64)
+		return n*units[match[2]].Seconds() > b.request.Elapse.Seconds()
+	}); ok {
+		f.Warnf(rules.FieldElapse, c.line, "raise elapse, or shorten that time", "`%s %s` is longer than the job's time limit of %s", c.words[0], c.words[1], FormatElapse(b.request.Elapse))
+	}
+}
+
+// Anything that may start work on other nodes, or hand that to another script.
+var spreadsWork = regexp.MustCompile(`(?i)mpi|rsh|ssh|srun|torchrun|deepspeed|horovod|\bray\b|dask|pja?exe|NODEINF|\.sh\b|\b(bash|sh|make|source) [^\n]|\$`)
+
+func idleNodes(b *body, f *Findings) {
+	if b.request.Nodes < 2 || len(b.calls) == 0 {
+		return
+	}
+	for _, c := range b.calls {
+		if line := strings.Join(c.words, " "); c.words[0] == "" || spreadsWork.MatchString(line) && c.words[0] != "module" && !strings.Contains(line, "profile.d/modules") {
+			return
+		}
+	}
+	if len(b.expansions) == 0 {
+		f.Warnf(rules.FieldNodes, b.request.Line(rules.FieldNodes), "start the program with mpiexec, or ask for one node, which also waits less",
+			"the job asks for %d nodes, but nothing in it starts work on more than the first; all are charged", b.request.Nodes)
+	}
+}
+
+func tooManyThreads(b *body, f *Findings) {
+	if threads, line := b.number("OMP_NUM_THREADS"); b.grant.Cores > 0 && threads > b.grant.Cores {
+		f.Warnf(FieldScript, line, fmt.Sprintf("set it to %d or less, or ask for more cores", b.grant.Cores),
+			"OMP_NUM_THREADS is %d, but the request brings %d cores", threads, b.grant.Cores)
+	}
+}
+
+func tooManyRanks(b *body, f *Findings) {
+	ranks := 0
+	if c, ok := b.find("mpiexec mpirun", func(args []string) bool {
+		if i := slices.IndexFunc(args, func(arg string) bool { return arg == "-n" || arg == "-np" }); i >= 0 && i+1 < len(args) {
+			ranks, _ = strconv.Atoi(args[i+1])
+		}
+		return b.grant.Cores > 0 && ranks > b.grant.Cores
+	}); ok {
+		f.Warnf(rules.FieldMPI, c.line, "start fewer ranks, or ask for more cores or nodes", "%s starts %d ranks, but the request brings %d cores", c.words[0], ranks, b.grant.Cores)
+	}
+}
+
+func gpuWorkWithoutGPU(b *body, f *Findings) {
+	c, ok := b.find("nvidia-smi", nil)
+	if !ok {
+		c, ok = b.find("singularity apptainer", func(args []string) bool { return slices.Contains(args, "--nv") })
+	}
+	if ok && b.grant.WithoutGPUs {
+		f.Warnf(rules.FieldGroup, c.line, "choose a group with GPUs from list_resources", "the script uses a GPU, but %s has none", b.request.Group)
+	}
+}
+
+var initialisesConda = regexp.MustCompile(`conda\.sh|mamba\.sh|shell\.(bash|posix)|shell hook|bin/activate|bashrc|bash_profile`)
+
+func condaNotInitialised(b *body, f *Findings) {
+	c, ok := b.find("conda mamba micromamba", func(args []string) bool { return len(args) > 0 && args[0] == "activate" })
+	_, loadsConda := b.find("module", func(args []string) bool { return strings.Contains(strings.Join(args, " "), "conda") })
+	_, sourcesFile := b.find("source .", func(args []string) bool { return len(args) > 0 && !strings.Contains(args[0], "profile.d/modules") })
+	if ok && !b.loginShell && !loadsConda && !sourcesFile && !initialisesConda.MatchString(b.text) {
+		f.Warnf(FieldScript, c.line, "first source etc/profile.d/conda.sh from your conda folder",
+			"`%s activate` needs a shell function from .bashrc, which a job does not read; -X does not pass it either", c.words[0])
+	}
+}
+
+var (
+	ownVariable   = regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
+	givenVariable = regexp.MustCompile(`^(PJM_|PLE_|PMIX?_|OMPI_|GENKAI_|CUDA_VISIBLE|BASH|SLURM_|LC_|EPOCH|OMP_|MODULE)|PATH$|` +
+		`^(HOME|USER|LOGNAME|SHELL|(OLD)?PWD|HOSTNAME|TMPDIR|LANG|TERM|TZ|S?RANDOM|SECONDS|LINENO|E?UID|PPID|IFS|REPLY|OPT(ARG|IND)|PIPESTATUS|FUNCNAME|OSTYPE|SHLVL|GROUPS)$`)
+)
+
+func variableFromLogin(b *body, f *Findings) {
+	if b.request.ExportsAll || b.loginShell || b.runs("source . eval module ml conda read mapfile readarray getopts let printf") {
+		return // any of these may set it
+	}
+	guarded := map[string]bool{}
+	for _, e := range b.expansions {
+		guarded[e.name] = guarded[e.name] || e.guarded
+	}
+	for _, e := range b.expansions {
+		if ownVariable.MatchString(e.name) && !givenVariable.MatchString(e.name) && !b.assigned[e.name] && !guarded[e.name] && !b.request.settings.has("-x "+e.name) {
+			f.Warnf(FieldScript, e.line, fmt.Sprintf(`set it in the script, or pass it in pjsubArgs: ["-x", "%s=value"], or ["-X"] for all`, e.name),
+				"$%s is never set, and a job does not inherit the login environment", e.name)
+			return
+		}
+	}
+}
+
+var dirnameOfSelf = regexp.MustCompile(`(dirname|readlink|realpath)[^\n|;]*\$\{?0\b|\$\{0%`)
+
+func ownLocation(b *body, f *Findings) {
+	if strings.Contains(b.text, "PJM_O_WORKDIR") {
+		return // the author knows, and uses the other only outside a job
+	}
+	for _, e := range b.expansions {
+		if e.name == "BASH_SOURCE" || e.name == "0" && dirnameOfSelf.MatchString(b.text) {
+			f.Warnf(FieldScript, e.line, `use "$PJM_O_WORKDIR", the folder that the job is submitted from and starts in`,
+				"a job runs from a spooled copy of its script, so $%s does not lead to the script's folder", e.name)
+			return
+		}
+	}
+}
+
+func fixedGPUs(b *body, f *Findings) {
+	for _, a := range b.assignments {
+		if a.name == "CUDA_VISIBLE_DEVICES" && a.value != "" && b.request.GPUs > 0 {
+			f.Warnf(FieldScript, a.line, "remove it, or choose from the value that PJM sets",
+				"on a shared node PJM chooses the job's GPUs or MIG slice; a fixed CUDA_VISIBLE_DEVICES can point at another job's, and run out of memory there")
+			return
+		}
+	}
+}
+
+func readsJobState(b *body, f *Findings) {
+	if c, ok := b.find("pjstat", nil); ok && b.runs("grep awk") && b.runs("sleep pjdel") {
+		f.Warnf(FieldScript, c.line, "follow jobs with wait_job, or chain them with step and after",
+			"a job that is missing from pjstat may not have ended, and EXT also covers failures; waiting inside a job is charged too")
+	}
+}
+
+func startsContainer(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return arg == "exec" || arg == "run" })
+}
+
+func singularityWithoutJobenv(b *body, f *Findings) {
+	if c, ok := b.find("singularity apptainer", startsContainer); ok && b.request.Resources["jobenv"] == "" {
+		f.Warnf("jobenv", c.line, "add #PJM -L jobenv=singularity (in a definition, jobenv)", "the job runs %s without jobenv, which is reported to fail at run time", c.words[0])
+	}
+}
+
+func singularityWithoutGPUs(b *body, f *Findings) {
+	c, ok := b.find("singularity apptainer", func(args []string) bool {
+		return startsContainer(args) && !slices.Contains(args, "--nv") && !slices.Contains(args, "--nvccli")
+	})
+	if ok && (b.request.GPUs > 0 || b.grant.WithGPUs) && !strings.Contains(b.text, "--nv") && !strings.Contains(b.text, "_NV=") {
+		f.Warnf(FieldScript, c.line, "add --nv after exec or run", "without --nv the container sees none of the job's GPUs")
+	}
+}
+
+func fillsTmp(b *body, f *Findings) {
+	inTmp := func(p string) bool { return p == "/tmp" || strings.HasPrefix(p, "/tmp/") }
+	c, ok := b.find("cp rsync tar unzip cd", func(args []string) bool { return len(args) > 0 && inTmp(args[len(args)-1]) })
+	if ok {
+		f.Warnf(FieldScript, c.line, "keep data in the project's own storage, or on the node's scratch disk if list_resources names one",
+			"the script puts data in /tmp, which other jobs share and which can fill up")
+	}
+}
+
+func writtenForSlurm(b *body, f *Findings) {
+	c, ok := b.find("srun sbatch", nil)
+	if !strings.Contains(b.text, "PJM_") && !ok {
+		if i := slices.IndexFunc(b.expansions, func(e expansion) bool { return strings.HasPrefix(e.name, "SLURM_") && !e.guarded }); i >= 0 {
+			c, ok = call{[]string{"$" + b.expansions[i].name}, b.expansions[i].line}, true
+		}
+	}
+	if ok && !strings.Contains(b.text, "command -v") {
+		f.Warnf(FieldScript, c.line, "use mpiexec, and PJM's variables such as $PJM_JOBID, $PJM_BULKNUM and $PJM_O_WORKDIR", "%s belongs to Slurm, not PJM", c.words[0])
+	}
+}

@@ -1,0 +1,60 @@
+package pjm
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
+)
+
+// withReceipt runs pjsub and copies its answer and exit status to a file. tee
+// outlives a lost link or a SIGTERM, so the file tells what this very pjsub
+// answered, even from the other login node. It is best effort: a full disk
+// does not stop the answer.
+const withReceipt = `receipt=$1; shift
+{ trap : TERM; "$@" 2>&1; printf '\ntcs-mcp: exit status %s\n' "$?"; } | { trap '' PIPE TERM HUP; exec tee -- "$receipt" 2>/dev/null; }`
+
+var receiptEnd = regexp.MustCompile(`\ntcs-mcp: exit status (\d+)\n`)
+
+// Answer is what pjsub said, so far as that is known.
+type Answer struct {
+	Submission
+	Said string
+	// ExitCode is nil if pjsub was not seen to exit.
+	ExitCode *int
+}
+
+// ParseReceipt reads the file that Submit keeps, which may be incomplete.
+func ParseReceipt(receipt string) (answer Answer) {
+	if end := receiptEnd.FindStringSubmatchIndex(receipt); end != nil {
+		code, _ := strconv.Atoi(receipt[end[2]:end[3]])
+		receipt, answer.ExitCode = receipt[:end[0]], &code
+	}
+	answer.Said = strings.TrimSpace(receipt)
+	answer.Submission = ParsePjsub(answer.Said, answer.ExitCode)
+	return answer
+}
+
+// Submit runs argv, a pjsub command, once, in the request's workdir. After an
+// error the answer is what had arrived, and the receipt file may tell more.
+func (c *Client) Submit(ctx context.Context, request *Request, argv []string, receipt string) (Answer, error) {
+	env, err := c.shell.Env(ctx)
+	if err != nil {
+		return Answer{}, err
+	}
+	if !request.ExportsAll { // with -X the job would inherit it
+		env = env.With("LC_ALL", "C")
+	}
+	out, err := c.shell.Capture(ctx, transport.Command{
+		Argv: slices.Concat([]string{"/bin/sh", "-c", withReceipt, "sh", receipt}, argv),
+		Dir:  request.Workdir, Env: env, Timeout: c.timeout, Finish: true,
+	})
+	answer := ParseReceipt(string(out.Stdout))
+	if err == nil && answer.ExitCode == nil && answer.ID == "" && (out.Code == 126 || out.Code == 127) && len(out.Stdout) == 0 {
+		answer = Answer{Submission: Submission{Refused: true}, Said: out.Text()} // the shell itself could not start there
+	}
+	return answer, err
+}

@@ -1,0 +1,170 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/app"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
+)
+
+// effect decides a tool's annotations, and whether a call may be repeated after
+// a lost connection. Reads and previews are read-only, so a client asks the
+// person once for each change: at confirm_action.
+type effect int
+
+const (
+	reads effect = iota
+	acts
+)
+
+type tool struct {
+	name, description string
+	effect            effect
+	destructive       bool
+	schema            *jsonschema.Schema
+	run               func(context.Context, *call) (reply, error)
+}
+
+// call is what a handler works with.
+type call struct {
+	*app.App
+	request *mcp.CallToolRequest
+}
+
+func (t tool) describe() *mcp.Tool {
+	annotations := &mcp.ToolAnnotations{ReadOnlyHint: t.effect == reads}
+	if t.effect == acts {
+		annotations.DestructiveHint, annotations.OpenWorldHint = &t.destructive, &t.destructive
+	}
+	return &mcp.Tool{Name: t.name, Description: t.description, InputSchema: t.schema, Annotations: annotations}
+}
+
+// newTool derives the schema from Args. Besides `json` and `jsonschema`, a field
+// may have the tags `enum:"a,b"` and `max:"N"`; no number may be negative.
+func newTool[Args any](name, description string, handle func(context.Context, *call, Args) (reply, error)) tool {
+	schema := schemaOf(reflect.TypeFor[Args]())
+	resolved := sync.OnceValues(func() (*jsonschema.Resolved, error) { return schema.Resolve(nil) })
+	return tool{name: name, description: description, schema: schema, run: func(ctx context.Context, c *call) (reply, error) {
+		validator, err := resolved()
+		var args Args
+		if err == nil {
+			err = decodeArguments(c.request.Params.Arguments, validator, &args)
+		}
+		if err != nil {
+			return reply{}, fmt.Errorf("wrong arguments: %s. %s takes: %s", text.Clip(tidy(err), 600), name, strings.Join(schema.PropertyOrder, ", "))
+		}
+		return handle(ctx, c, args)
+	}}
+}
+
+// newPreview is newTool for a tool that plans a change and hands out its token.
+func newPreview[Args any](name, description string, plan func(context.Context, *call, Args) (*action.Plan, error)) tool {
+	return newTool(name, description, func(ctx context.Context, c *call, args Args) (reply, error) {
+		p, err := plan(ctx, c, args)
+		if err != nil {
+			return reply{}, err
+		}
+		offer := struct {
+			Token            string  `json:"token"`
+			ExpiresInSeconds float64 `json:"expiresInSeconds"`
+			Next             string  `json:"next"`
+		}{c.Actions.Offer(name, p), action.TokenLife.Seconds(), "nothing has changed yet; to go ahead, pass the whole token to confirm_action"}
+		return reply{objects: []any{offer, p.Preview}, texts: p.Texts}, nil
+	})
+}
+
+func schemaOf(args reflect.Type) *jsonschema.Schema {
+	schema, err := jsonschema.ForType(args, &jsonschema.ForOptions{})
+	if err != nil {
+		panic(err) // a wrong tag, which the first test finds
+	}
+	withoutNulls(schema)
+	if schema.Properties == nil { // OpenAI's strict mode wants the key
+		schema.Properties = map[string]*jsonschema.Schema{}
+	}
+	for _, field := range reflect.VisibleFields(args) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		property := schema.Properties[name]
+		if choices, ok := field.Tag.Lookup("enum"); ok {
+			for choice := range strings.SplitSeq(choices, ",") {
+				property.Enum = append(property.Enum, choice)
+			}
+		}
+		if most, err := strconv.ParseFloat(field.Tag.Get("max"), 64); err == nil {
+			property.Maximum = &most
+		}
+		if property != nil && property.Type == "integer" {
+			property.Minimum = new(0.0)
+		}
+	}
+	return schema
+}
+
+// withoutNulls shortens ["null", T] to T; decodeArguments takes null as absent.
+func withoutNulls(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	if types := slices.DeleteFunc(schema.Types, func(t string) bool { return t == "null" }); len(types) == 1 {
+		schema.Type, schema.Types = types[0], nil
+	}
+	withoutNulls(schema.Items)
+	for _, property := range schema.Properties {
+		withoutNulls(property)
+	}
+}
+
+// decodeArguments validates, since clients do not.
+func decodeArguments(raw json.RawMessage, validator *jsonschema.Resolved, args any) error {
+	if trimmed := bytes.TrimSpace(raw); len(trimmed) == 0 || string(trimmed) == "null" {
+		raw = json.RawMessage("{}")
+	}
+	var document any
+	if err := json.Unmarshal(raw, &document); err != nil {
+		return err
+	}
+	dropNulls(document)
+	if err := validator.Validate(document); err != nil {
+		return err
+	}
+	return json.Unmarshal(raw, args)
+}
+
+func dropNulls(document any) {
+	switch d := document.(type) {
+	case map[string]any:
+		for key, value := range d {
+			if dropNulls(value); value == nil {
+				delete(d, key)
+			}
+		}
+	case []any:
+		for _, item := range d {
+			dropNulls(item)
+		}
+	}
+}
+
+var validatorNoise = regexp.MustCompile(`validating root: |/properties|/1\b|\.0{6}`)
+
+// tidy leaves the innermost path and the reason of the validator's message.
+func tidy(err error) string {
+	message := err.Error()
+	if i := strings.LastIndex(message, "validating /"); i >= 0 {
+		message = message[i+len("validating /properties/"):]
+	}
+	return validatorNoise.ReplaceAllString(message, "")
+}
