@@ -21,7 +21,7 @@ demo: build
 	'$(BIN)/tcs-mcp' demo
 
 test:
-	go test $(RACE) $(TESTFLAGS) work
+	go test -count=1 -timeout=30m $(RACE) $(TESTFLAGS) work
 
 lint:
 	for module in $(MODULES); do (cd $$module && GOWORK=off golangci-lint run) || exit; done

@@ -29,7 +29,7 @@ tcs_run() {
   set -m # each of the two gets a process group
   (eval "$tcs_body") </dev/null 2>&4 4>&- 5>&- &
   job=$!
-  tcs_watch "$job" >/dev/null 4>&- 5>&- &
+  tcs_watch "$job" <&0 >/dev/null 4>&- 5>&- &
   watcher=$!
   set +m
   wait "$job"
@@ -70,7 +70,7 @@ tcs_relay() {
     tcs_run
     while read -r ack && [[ -z $ack ]]; do :; done
     kill -KILL 0
-  } 4>&1 >&5 | cat >&4; } 5>&1 | cat) &
+  } 4>&1 >&5 | cat >&4; } 5>&1 | cat) <&0 &
   set +m
   wait $!
 }

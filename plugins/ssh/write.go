@@ -75,23 +75,26 @@ func commitTemp(request transport.WriteRequest) string {
 		// systems report a full quota only at sync.
 		steps = append(steps, "sync -- "+temp, "chgrp --reference="+target+" -- "+temp, "chmod --reference="+target+" -- "+temp)
 	}
-	if request.Perm != 0 {
-		steps = append(steps, fmt.Sprintf("chmod %o -- %s", request.Perm.Perm(), temp))
-	} else if request.Executable && request.Mode == transport.Create {
-		steps = append(steps, "chmod +x -- "+temp)
-	}
-	if t := request.ModTime; !t.IsZero() {
-		steps = append(steps, "touch -m -d "+shell.Quote(t.UTC().Format(time.RFC3339Nano))+" -- "+temp)
-	}
+	steps = append(steps, setAttributes(request, temp)...)
 	steps = append(steps, renames([]transport.Op{{Path: request.Temp, To: request.Path, Replace: request.Mode == transport.Replace}}))
 	return strings.Join(steps, " || exit\n")
 }
 
+func setAttributes(request transport.WriteRequest, quotedFile string) (steps []string) {
+	if request.Perm != 0 {
+		steps = append(steps, fmt.Sprintf("chmod %o -- %s", request.Perm.Perm(), quotedFile))
+	} else if request.Executable && request.Mode == transport.Create {
+		steps = append(steps, "chmod +x -- "+quotedFile)
+	}
+	if t := request.ModTime; !t.IsZero() {
+		steps = append(steps, "touch -m -d "+shell.Quote(t.UTC().Format(time.RFC3339Nano))+" -- "+quotedFile)
+	}
+	return steps
+}
+
 func (l *link) appendTo(ctx context.Context, request transport.WriteRequest, content io.Reader) error {
 	body := fmt.Sprintf("tcs_real %[1]s; tcs_regular %[1]s; tcs_input >>%[1]s", shell.Quote(request.Path))
-	if request.Perm != 0 {
-		body += fmt.Sprintf(" && chmod %o -- %s", request.Perm.Perm(), shell.Quote(request.Path))
-	}
+	body = strings.Join(append([]string{body}, setAttributes(request, shell.Quote(request.Path))...), " && ")
 	for left := request.Size; ; {
 		data, err := readContent(content, min(left, largeFile), request.Path)
 		if err == nil {

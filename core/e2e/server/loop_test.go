@@ -1,0 +1,46 @@
+// Package server_test tests the server as a whole: its protocol, its processes,
+// its actions and its journal.
+package server_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/client"
+)
+
+const quickJob = `{"definition": {"name": "quick", "resourceGroup": "a-batch", "vnodeCores": 4, "elapsed": "01:00:00", "commands": [{"executable": "echo", "args": ["hello"]}]}}`
+
+func TestJobLoopInEachProtocol(t *testing.T) {
+	rig.Both(t, rig.Options{}, func(t *testing.T, site *rig.Site) {
+		for _, protocol := range []string{"2025-06-18", "2026-07-28"} {
+			server := site.StartWith(site.Command(), client.Options{Protocol: protocol})
+			if got := server.InitializeResult().ProtocolVersion; got != protocol {
+				t.Errorf("asked for protocol %s and got %s", protocol, got)
+			}
+			id := server.Do("submit_job", quickJob).JobID
+			waited := server.OK("wait_job", `{"jobIds": [%s]}`, id)
+			if !strings.Contains(waited.JSON, `"status":"succeeded"`) || !strings.Contains(strings.Join(waited.Texts, ""), "hello") {
+				t.Errorf("wait_job gave %s %q", waited.JSON, waited.Texts)
+			}
+		}
+		if litter := site.Litter(); litter != nil {
+			t.Errorf("left behind: %q", litter)
+		}
+	})
+}
+
+func TestUploadAndDownload(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Options{SSH: true})
+	large := strings.Repeat("0123456789abcdef", 1<<20)
+	site.Write(site.LocalRoot+"/a/sub/small.txt", "small")
+	site.Write(site.LocalRoot+"/a/large.bin", large)
+	server := site.Start()
+	server.Do("transfer_files", `{"direction": "upload", "localPath": "a", "remotePath": "b"}`)
+	server.Do("transfer_files", `{"direction": "download", "localPath": "c", "remotePath": "b"}`)
+	if site.Read(site.LocalRoot+"/c/sub/small.txt") != "small" || site.Read(site.LocalRoot+"/c/large.bin") != large {
+		t.Error("the files came back changed")
+	}
+}
