@@ -53,7 +53,7 @@ func dial(ctx context.Context, s settings, backoff *loginBackoff) (*link, error)
 	w, err := l.pool.take(ctx)
 	if err != nil {
 		l.close(err)
-		return nil, err
+		return nil, l.cause
 	}
 	l.greeting = w.greeting
 	l.pool.put(w)
@@ -104,6 +104,17 @@ func (c heardConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
 	c.heardAt.Store(time.Now().UnixNano())
 	return n, err
+}
+
+// openSession asks a second time after a refusal, since sshd frees a session a
+// moment after it confirms that its channel has closed.
+func (l *link) openSession() (ssh.Channel, <-chan *ssh.Request, error) {
+	channel, requests, err := l.conn.OpenChannel("session", nil)
+	if refusal := (*ssh.OpenChannelError)(nil); errors.As(err, &refusal) {
+		time.Sleep(200 * time.Millisecond)
+		return l.conn.OpenChannel("session", nil)
+	}
+	return channel, requests, err
 }
 
 // startBash is the only command that the login shell, which may be zsh or tcsh,

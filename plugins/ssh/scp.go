@@ -89,12 +89,12 @@ type scpConn struct {
 	command string
 }
 
-func (c *scpConn) OpenChannel(name string, data []byte) (ssh.Channel, <-chan *ssh.Request, error) {
+func (c *scpConn) OpenChannel(string, []byte) (ssh.Channel, <-chan *ssh.Request, error) {
 	for {
 		if err := c.pool.reserveCopy(c.ctx); err != nil {
 			return nil, nil, err
 		}
-		channel, requests, err := c.open(name, data)
+		channel, requests, err := c.open()
 		var refusal *ssh.OpenChannelError
 		if !errors.As(err, &refusal) {
 			return channel, requests, err
@@ -103,14 +103,14 @@ func (c *scpConn) OpenChannel(name string, data []byte) (ssh.Channel, <-chan *ss
 }
 
 // open returns when ctx ends, even if the host never answers.
-func (c *scpConn) open(name string, data []byte) (ssh.Channel, <-chan *ssh.Request, error) {
+func (c *scpConn) open() (ssh.Channel, <-chan *ssh.Request, error) {
 	var channel ssh.Channel
 	opened := make(chan error, 1)
 	forwarded := make(chan *ssh.Request, 4)
 	go func() {
 		var requests <-chan *ssh.Request
 		var err error
-		channel, requests, err = c.Conn.OpenChannel(name, data)
+		channel, requests, err = c.pool.link.openSession()
 		if err != nil {
 			c.pool.releaseCopy(err)
 			opened <- err

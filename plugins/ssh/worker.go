@@ -59,7 +59,7 @@ func startWorker(l *link) (*worker, error) {
 	defer cancel()
 	result := make(chan started, 1)
 	go func() {
-		channel, requests, err := l.conn.OpenChannel("session", nil)
+		channel, requests, err := l.openSession()
 		if err != nil {
 			result <- started{err: fmt.Errorf("the host refused a session (%w); close other sessions that share this connection", err)}
 			return
