@@ -89,7 +89,7 @@ Set TCS_MCP_LOG=debug for a log on standard error.`,
 	root.PersistentFlags().StringVar(&g.selection.File, "config", "", "config `file`, HCL or JSON (default $TCS_MCP_CONFIG, else ~/.config/tcs-mcp/config.hcl)")
 	root.PersistentFlags().StringVar(&g.selection.Profile, "profile", "", "profile `name` (default $TCS_MCP_PROFILE, else default_profile, else the only one)")
 	_ = root.MarkPersistentFlagFilename("config", "hcl", "json")
-	root.AddCommand(newValidate(g), newCall(g), newPlugin())
+	root.AddCommand(newDemo(), newValidate(g), newCall(g), newPlugin())
 	return root
 }
 

@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/demo"
+)
+
+func newDemo() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Play the job loop on a simulator",
+		Long: `Plays the job loop against the simulator pjmsim, as a real MCP client: validation,
+a failure and its diagnosis, a resubmission, statistics, a cancel and a sweep.
+It needs no account, ignores your config, and works in a temporary folder that it
+removes. The exit status is 1 if a step gives another result than it should.`,
+		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
+	}
+}
