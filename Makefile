@@ -1,6 +1,8 @@
 PREFIX ?= $(HOME)/.local
 VERSION ?= $(or $(shell git describe --tags --always --dirty 2>/dev/null),dev)
 BIN ?= bin
+DIST ?= dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 MODULES := sdk core plugins/direct plugins/ssh plugins/genkai-rules examples tools
 PROGRAMS := tcs-mcp tcs-mcp-transport-direct tcs-mcp-transport-ssh tcs-mcp-rules-genkai pjmsim
 
@@ -8,7 +10,11 @@ GO_BUILD := CGO_ENABLED=0 go build -trimpath -tags grpcnotrace -ldflags '-s -w -
 # The race detector needs a C compiler.
 RACE ?= $(if $(CI)$(shell command -v $$(go env CC) 2>/dev/null),-race)
 
-.PHONY: build demo test lint generate clean
+# The shell reads these itself, so that any folder name works, also one that starts with a ~ that zsh left.
+export PREFIX DESTDIR
+FIND_TARGET := case $$PREFIX in '~' | '~/'*) PREFIX=$$HOME$${PREFIX\#?};; esac; target=$$DESTDIR$$PREFIX/bin
+
+.PHONY: build demo install uninstall dist test lint generate clean
 
 build:
 	$(GO_BUILD) -o '$(BIN)/tcs-mcp' ./core/cmd/tcs-mcp
@@ -20,6 +26,26 @@ build:
 demo: build
 	'$(BIN)/tcs-mcp' demo
 
+# Renaming into place leaves a running server its old program.
+install: build
+	@$(FIND_TARGET); mkdir -p "$$target" && for program in $(PROGRAMS); do \
+		new="$$target/.$$program.new"; \
+		cp '$(BIN)'/$$program "$$new" && chmod 755 "$$new" && mv -f "$$new" "$$target/$$program" || { rm -f "$$new"; exit 1; }; \
+	done && echo "Installed in $$target: $(PROGRAMS)" && \
+	case :$$PATH: in *:"$$PREFIX/bin":*) ;; *) echo "Add $$PREFIX/bin to your PATH.";; esac
+
+uninstall:
+	@$(FIND_TARGET); for program in $(PROGRAMS); do rm -f "$$target/$$program" || exit; done; \
+	echo "Removed the programs from $$target. Your config and journal are still there."
+
+dist:
+	@mkdir -p '$(DIST)' && repo=$$(pwd) && out=$$(cd '$(DIST)' && pwd) && set -- && \
+	for platform in $(PLATFORMS); do \
+		name='tcs-mcp_$(VERSION)'_$${platform%/*}_$${platform#*/}; set -- "$$@" "$$out/$$name"; \
+		echo "Building for $$platform"; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(MAKE) -s build BIN='$(DIST)'/"$$name" VERSION='$(VERSION)' || exit; \
+	done && cd tools && GOWORK=off go run ./dist "$$repo" "$$@" && rm -r "$$@"
+
 test:
 	go test -count=1 -timeout=30m $(RACE) $(TESTFLAGS) work
 
@@ -28,6 +54,7 @@ lint:
 
 generate:
 	cd tools && GOWORK=off go run ./protogen ../sdk/internal/wire/pb/plugin.proto
+	UPDATE_SNAPSHOTS=1 go test -count=1 -run '^TestToolsMatchTheirSnapshotAndReference$$' ./core/e2e/setup
 
 clean:
 	rm -rf bin dist

@@ -78,7 +78,7 @@ func callTool(cmd *cobra.Command, g *globals, tool string, arguments json.RawMes
 	if err == nil && result.ExpiresInSeconds > 0 {
 		printResult(out, result)
 		summary := result.Token[:strings.LastIndex(result.Token, " #")]
-		if !yes && !newPrompter(cmd).confirm(ctx, summary+"\nGo ahead?", false) {
+		if !yes && !newPrompter(cmd).Confirm(ctx, summary+"\nGo ahead?", false) {
 			return errors.New("not confirmed; nothing was changed")
 		}
 		result, err = c.Confirm(ctx, result.Token)

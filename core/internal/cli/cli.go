@@ -89,8 +89,13 @@ Set TCS_MCP_LOG=debug for a log on standard error.`,
 	root.PersistentFlags().StringVar(&g.selection.File, "config", "", "config `file`, HCL or JSON (default $TCS_MCP_CONFIG, else ~/.config/tcs-mcp/config.hcl)")
 	root.PersistentFlags().StringVar(&g.selection.Profile, "profile", "", "profile `name` (default $TCS_MCP_PROFILE, else default_profile, else the only one)")
 	_ = root.MarkPersistentFlagFilename("config", "hcl", "json")
-	root.AddCommand(newDemo(), newValidate(g), newCall(g), newPlugin())
+	_ = root.RegisterFlagCompletionFunc("profile", g.completeProfile)
+	root.AddCommand(newDemo(), newInit(g), newDoctor(g), newValidate(g), newCall(g), newPlugin())
 	return root
+}
+
+func (g *globals) completeProfile(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return config.ProfileNames(g.selection), cobra.ShellCompDirectiveNoFileComp
 }
 
 // open loads the profile for a command that works without MCP. Close the app after use.

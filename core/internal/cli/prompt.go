@@ -28,8 +28,8 @@ func newPrompter(cmd *cobra.Command) *prompter {
 	return &prompter{bufio.NewReader(cmd.InOrStdin()), cmd.ErrOrStderr()}
 }
 
-// ask returns the trimmed answer, or false at the end of the input or on Ctrl-C.
-func (p *prompter) ask(ctx context.Context, question string) (string, bool) {
+// Ask returns the trimmed answer, or false at the end of the input or on Ctrl-C.
+func (p *prompter) Ask(ctx context.Context, question string) (string, bool) {
 	fmt.Fprint(p.out, question+" ")
 	answered := make(chan string, 1)
 	go func() {
@@ -47,13 +47,13 @@ func (p *prompter) ask(ctx context.Context, question string) (string, bool) {
 	return strings.TrimSpace(line), line != ""
 }
 
-// confirm takes an empty line as standard, and no answer as no.
-func (p *prompter) confirm(ctx context.Context, question string, standard bool) bool {
+// Confirm takes an empty line as standard, and no answer as no.
+func (p *prompter) Confirm(ctx context.Context, question string, standard bool) bool {
 	choices, fallback := " [y/N]", "n"
 	if standard {
 		choices, fallback = " [Y/n]", "y"
 	}
-	answer, ok := p.ask(ctx, question+choices)
+	answer, ok := p.Ask(ctx, question+choices)
 	answer = strings.ToLower(cmp.Or(answer, fallback))
 	return ok && (answer == "y" || answer == "yes")
 }

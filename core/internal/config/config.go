@@ -68,7 +68,7 @@ func (p *Profile) Where(setting string) string {
 	switch {
 	case p.File == "":
 		return setting + " in a profile (there is no config file yet; `tcs-mcp init` writes one)"
-	case isJSON(p.File) && jsonNames[setting] != "":
+	case IsJSON(p.File) && jsonNames[setting] != "":
 		setting = jsonNames[setting]
 	}
 	return fmt.Sprintf("%s in profile %q of %s", setting, p.Name, p.File)
@@ -128,6 +128,17 @@ func Load(selection Selection) (*Profile, error) {
 	return file.Select(wanted)
 }
 
+// ProfileNames lists the profiles of the selected file, or none if it does not load.
+func ProfileNames(selection Selection) []string {
+	path, _, _ := selection.Path()
+	source, _ := readSource(path)
+	file, err := Parse(path, source)
+	if err != nil {
+		return nil
+	}
+	return file.names()
+}
+
 func readSource(path string) ([]byte, error) {
 	const limit = 1 << 20
 	if info, err := os.Stat(path); err == nil && (info.Size() > limit || !info.Mode().IsRegular()) {
@@ -165,7 +176,7 @@ func Parse(path string, source []byte) (*File, error) {
 		return nil, fmt.Errorf("%s:1: the file is UTF-16 or binary; save it as UTF-8", path)
 	}
 	parse := parseHCL
-	if isJSON(path) {
+	if IsJSON(path) {
 		parse = parseJSON
 	}
 	file, diags := parse(path, source)
@@ -175,14 +186,19 @@ func Parse(path string, source []byte) (*File, error) {
 	return file, nil
 }
 
-func isJSON(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
+// IsJSON reports whether a config file is in the Node server's format.
+func IsJSON(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
 
-// Select returns the named profile, else the default one, else the only one.
-func (f *File) Select(name string) (*Profile, error) {
-	var names []string
+func (f *File) names() (names []string) {
 	for _, p := range f.Profiles {
 		names = append(names, p.Name)
 	}
+	return names
+}
+
+// Select returns the named profile, else the default one, else the only one.
+func (f *File) Select(name string) (*Profile, error) {
+	names := f.names()
 	choices := strings.Join(names, ", ")
 	if i := slices.Index(names, cmp.Or(name, f.DefaultProfile)); i >= 0 {
 		return f.Profiles[i], nil

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/setup"
+)
+
+func newInit(g *globals) *cobra.Command {
+	var (
+		request        setup.Request
+		yes            bool
+		perJob, perDay float64
+	)
+	draft := &request.Draft
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a profile and the client's settings",
+		Long: `Connects to the host, proposes roots and allowed commands, adds a commented profile
+to the config and checks it. Then it prints the settings for Codex, Claude Code and
+VS Code. It asks at a terminal, and takes its proposals elsewhere. It only adds to
+your files, and changes nothing on the host.
+
+--profile names the new profile; by default it is the host, "direct" or "demo".`,
+		Example: `  tcs-mcp init --host genkai --codex    from a laptop, over ssh
+  tcs-mcp init --root ~/projects        on the login node
+  tcs-mcp init --demo                   a simulator, with no account`,
+		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request.ConfigFile, draft.Name, request.Logger = g.selection.File, g.selection.Profile, g.logger
+			if draft.Host == "" && draft.SSHConfig+draft.AgentSocket != "" {
+				return errors.New("--ssh-config and --agent-socket need --host")
+			}
+			if !yes && isTerminal(cmd.InOrStdin()) {
+				request.Terminal = newPrompter(cmd)
+			}
+			if cmd.Flags().Changed("points-per-job") {
+				draft.Budget.PointsPerJob = &perJob
+			}
+			if cmd.Flags().Changed("points-per-day") {
+				draft.Budget.PointsPerDay = &perDay
+			}
+			draft.Rules = slices.DeleteFunc(draft.Rules, func(name string) bool { return name == "none" })
+			if err := anchorLocalPaths(draft); err != nil {
+				return err
+			}
+			return setup.Init(cmd.Context(), request, cmd.OutOrStdout())
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&draft.Host, "host", "", "reach the login node by ssh, at this `alias` (default: this machine is the login node)")
+	flags.BoolVar(&request.Demo, "demo", false, "make a lasting profile for the simulator")
+	flags.StringArrayVar(&draft.RemoteRoots, "root", nil, "a `folder` on the host that an agent may use; repeat for more")
+	flags.StringArrayVar(&draft.LocalRoots, "local-root", nil, "a `folder` on this machine for transfers; repeat for more")
+	flags.StringSliceVar(&draft.AllowedCommands, "allow", nil, "`commands` to allow besides those that are found")
+	flags.StringSliceVar(&draft.Rules, "rules", []string{"genkai"}, "rules `plugins`, or none")
+	flags.StringArrayVar(&draft.ExtraPath, "extra-path", nil, "a `folder` to put first on the host's PATH; repeat for more")
+	flags.StringVar(&draft.Approval, "approval", "client", "`who` asks before a change: client, or ask for the server itself")
+	flags.Float64Var(&perJob, "points-per-job", 0, "the most `points` that a job may cost")
+	flags.Float64Var(&perDay, "points-per-day", 0, "the most `points` that the jobs of 24 hours may cost")
+	flags.StringVar(&draft.SSHConfig, "ssh-config", "", "ssh's config `file`, as ssh -F")
+	flags.StringVar(&draft.AgentSocket, "agent-socket", "", "a lasting `path` of your ssh-agent's socket")
+	flags.BoolVar(&request.Codex, "codex", false, "add the server to Codex's config.toml")
+	flags.StringVar(&request.ServerName, "server-name", "", "the server's `name` in clients (default tcs, or tcs-PROFILE)")
+	flags.BoolVarP(&yes, "yes", "y", false, "take the proposals without asking")
+	cmd.MarkFlagsMutuallyExclusive("demo", "host")
+	cmd.MarkFlagsMutuallyExclusive("demo", "rules")
+	_ = cmd.RegisterFlagCompletionFunc("approval", cobra.FixedCompletions([]string{"client", "ask"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+// anchorLocalPaths makes flags that name things on this machine absolute. In the
+// file, a relative path would start at the config's folder.
+func anchorLocalPaths(draft *setup.Draft) (err error) {
+	paths := []*string{&draft.SSHConfig, &draft.AgentSocket}
+	lists := [][]string{draft.LocalRoots}
+	if draft.Host == "" {
+		lists = append(lists, draft.RemoteRoots, draft.ExtraPath)
+	}
+	for _, list := range lists {
+		for i := range list {
+			paths = append(paths, &list[i])
+		}
+	}
+	for _, path := range paths {
+		if err == nil && *path != "" && !strings.HasPrefix(*path, "~") {
+			*path, err = filepath.Abs(*path)
+		}
+	}
+	return err
+}

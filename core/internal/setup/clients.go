@@ -1,0 +1,65 @@
+package setup
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/config"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/plugins"
+	"github.com/tcs-mcp/tcs-mcp/sdk/shell"
+)
+
+// entry is how a client starts the server for one profile.
+type entry struct {
+	Name    string
+	Command string
+	Args    []string
+}
+
+var notInServerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9_-]+`) })
+
+// entryFor always names the profile, so that a later change of the default does
+// not send an agent to another account.
+func (w *wizard) entryFor(profile *config.Profile, namedFile bool) entry {
+	e := entry{Name: w.ServerName, Args: []string{"--profile", profile.Name}}
+	_, e.Command = plugins.SelfDir()
+	if namedFile {
+		e.Args = append([]string{"--config", w.file.path}, e.Args...)
+	}
+	if e.Name == "" {
+		e.Name = "tcs-" + notInServerName().ReplaceAllString(profile.Name, "-")
+		if standard, err := w.file.Select(""); err == nil && standard.Name == profile.Name && !w.Demo {
+			e.Name = "tcs"
+		}
+	}
+	return e
+}
+
+func (e entry) print(out io.Writer) {
+	fmt.Fprintf(out, "\nFor Codex, in %s:\n\n%s", codexConfigPath(), e.codexTOML())
+	if strings.Contains(e.Command+strings.Join(e.Args, " "), "${") {
+		fmt.Fprintln(out, "\nClaude Code and VS Code would take the ${ in these names for a variable; rename the folder or profile to use them.")
+		return
+	}
+	fmt.Fprintf(out, "\nFor Claude Code, run:\n\n%s\n", shell.Join(append([]string{"claude", "mcp", "add", "--scope", "user", e.Name, "--", e.Command}, e.Args...)...))
+	fmt.Fprintf(out, "\nFor VS Code, in .vscode/mcp.json or your user mcp.json:\n\n"+
+		`{"servers": {%s: {"type": "stdio", "command": %s, "args": %s}}}`+"\n", quoted(e.Name), quoted(e.Command), quotedList(e.Args))
+}
+
+// quoted is text in a form that JSON and TOML read alike.
+func quoted(s string) string {
+	encoded, _ := json.Marshal(s)
+	return strings.ReplaceAll(string(encoded), "\x7f", `\u007f`)
+}
+
+func quotedList(items []string) string {
+	each := make([]string, len(items))
+	for i, item := range items {
+		each[i] = quoted(item)
+	}
+	return "[" + strings.Join(each, ", ") + "]"
+}

@@ -1,0 +1,187 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/app"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/config"
+	"github.com/tcs-mcp/tcs-mcp/sdk/shell"
+)
+
+// Request is what the user asked of init.
+type Request struct {
+	// ConfigFile is empty for the usual one.
+	ConfigFile string
+	// Draft has the settings that flags gave. Its AllowedCommands add to those found.
+	Draft Draft
+	Demo  bool
+	// Codex adds the server to Codex's config, under ServerName or a default.
+	Codex      bool
+	ServerName string
+	// Terminal is nil if nothing is to be asked.
+	Terminal Terminal
+	Logger   hclog.Logger
+}
+
+type wizard struct {
+	Request
+	out       io.Writer
+	file      configFile
+	simulator *Simulator
+}
+
+// Init adds a profile unless it is there already, checks it, and tells how to give
+// it to a client. Running it again changes nothing.
+func Init(ctx context.Context, request Request, out io.Writer) error {
+	w := &wizard{Request: request, out: out}
+	if w.ServerName != "" && notInServerName().MatchString(w.ServerName) {
+		return fmt.Errorf("%q is not a server name; use letters, digits, - and _", w.ServerName)
+	}
+	path, named, err := config.Selection{File: w.ConfigFile}.Path()
+	if err != nil {
+		return err
+	}
+	if w.file, err = openConfig(path); err != nil {
+		return err
+	}
+	profile, err := w.settleProfile(ctx)
+	if err != nil {
+		return err
+	}
+	problems, err := w.check(ctx, profile)
+	if err != nil {
+		return err
+	}
+	entry := w.entryFor(profile, named)
+	entry.print(out)
+	if err := w.offerToCodex(ctx, entry); err != nil {
+		return err
+	}
+	doctor := "tcs-mcp doctor " + shell.Join(entry.Args...)
+	if problems > 0 {
+		return fmt.Errorf("the profile does not work yet; fix the problems above, then run: %s", doctor)
+	}
+	fmt.Fprintf(out, "\nTo try each PJM query, run: %s\n", doctor)
+	return nil
+}
+
+// settleProfile returns the profile that was asked for, as it was or newly written.
+func (w *wizard) settleProfile(ctx context.Context) (*config.Profile, error) {
+	if config.IsJSON(w.file.path) {
+		if w.Demo || w.Draft.Host != "" || len(w.Draft.RemoteRoots) > 0 || len(w.file.Profiles) == 0 {
+			return nil, fmt.Errorf("init writes HCL, and leaves %s alone; for a new profile add --config %s", w.file.path, shell.Quote(config.DefaultFile()))
+		}
+		fmt.Fprintf(w.out, "%s is a JSON config, and was left as it is.\n", w.file.path)
+		return w.file.Select(w.Draft.Name)
+	}
+	if w.Demo {
+		if err := w.installSimulator(); err != nil {
+			return nil, err
+		}
+	}
+	if w.Terminal != nil && !w.Demo && w.Draft.Host == "" && w.file.profile(w.Draft.Name) == nil {
+		var ok bool
+		if w.Draft.Host, ok = w.Terminal.Ask(ctx, "The host, as in `ssh HOST` (nothing if this is the login node):"); !ok {
+			return nil, errStopped
+		}
+	}
+	w.Draft.Name = cmp.Or(w.Draft.Name, w.Draft.Host, "direct")
+	existing := w.file.profile(w.Draft.Name)
+	if existing == nil {
+		return w.writeProfile(ctx)
+	}
+	if w.Draft.Host != "" && w.Draft.Host != hostOf(existing) {
+		return nil, fmt.Errorf("%s already has a profile %q, for another host; name the new one with --profile", w.file.path, existing.Name)
+	}
+	fmt.Fprintf(w.out, "%s already has a profile %q. It was left as it is, whatever the flags say: edit it there, or add another with --profile NAME.\n",
+		w.file.path, existing.Name)
+	return existing, nil
+}
+
+func (w *wizard) installSimulator() error {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return err
+	}
+	if w.simulator, err = NewSimulator(filepath.Join(home, ".local/share/tcs-mcp/demo")); err != nil {
+		return err
+	}
+	if err := w.simulator.Keep(); err != nil {
+		return err
+	}
+	site, d := w.simulator.Draft(), &w.Draft
+	d.Name, d.Rules, d.simulated = cmp.Or(d.Name, site.Name), site.Rules, true
+	d.RemoteRoots, d.ExtraPath = union(site.RemoteRoots, d.RemoteRoots), union(site.ExtraPath, d.ExtraPath)
+	fmt.Fprintf(w.out, "The simulator is in %s. It runs jobs on this machine, as you.\n", w.simulator.Dir)
+	return w.simulator.Install()
+}
+
+func (w *wizard) writeProfile(ctx context.Context) (*config.Profile, error) {
+	provisional := w.Draft
+	provisional.RemoteRoots = union(provisional.RemoteRoots, []string{"~"})
+	_, profile, err := w.file.adding(provisional)
+	if err != nil {
+		return nil, err
+	}
+	// These blocks are in no file yet, so an error has no line to point at.
+	profile.Transport.Config.Filename = ""
+	for i := range profile.Rules {
+		profile.Rules[i].Config.Filename = ""
+	}
+	a := app.New(profile, w.Logger)
+	host, err := surveyHost(ctx, a)
+	if a.Close(); err != nil {
+		return nil, fmt.Errorf("%w\nNothing was written", err)
+	}
+	// A bare `init` on a laptop must not leave a useless profile as the default.
+	if !host.hasPJM && w.Draft.Host == "" && len(w.Draft.RemoteRoots) == 0 {
+		return nil, errors.New("this machine has no pjsub on its login PATH, and nothing was written. " +
+			"Use --host ALIAS to reach a login node by ssh, --demo for a simulator, or --extra-path for the folder of PJM's commands")
+	}
+	fmt.Fprintf(w.out, "Connected to %s as %s, whose home is %s.\n", host.Name, host.User, host.Home)
+	if err := w.propose(ctx, host); err != nil {
+		return nil, err
+	}
+	whole, profile, err := w.file.adding(w.Draft)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.file.extend(whole); err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(w.out, "Wrote profile %q to %s.\n", profile.Name, w.file.path)
+	if w.file, err = openConfig(w.file.path); err != nil {
+		return nil, err
+	}
+	if name := w.file.DefaultProfile; name != "" && name != profile.Name {
+		fmt.Fprintf(w.out, "The default is still %q; default_profile in that file changes it.\n", name)
+	}
+	return profile, nil
+}
+
+// check prints the profile's problems and counts them.
+func (w *wizard) check(ctx context.Context, profile *config.Profile) (int, error) {
+	a := app.New(profile, w.Logger)
+	defer a.Close()
+	status := a.Status(ctx)
+	for _, problem := range status.Problems {
+		fmt.Fprintf(w.out, "Problem: %s\n    fix: %s\n", problem.Problem, problem.Fix)
+	}
+	if w.Demo {
+		if err := w.simulator.Verify(status.PJMCommands); err != nil {
+			return 0, fmt.Errorf("in profile %q, %w; name a new profile with --profile", profile.Name, err)
+		}
+	}
+	if len(status.Problems) == 0 {
+		fmt.Fprintln(w.out, "Checked: the plugins, the connection, the roots and PJM's commands are all there.")
+	}
+	return len(status.Problems), ctx.Err()
+}

@@ -1,0 +1,59 @@
+package setup
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// userFile is a file of the user's, which may not exist yet.
+type userFile struct {
+	path    string
+	content []byte
+}
+
+func readUserFile(path string) (userFile, error) {
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return userFile{path, content}, err
+}
+
+// with returns the content followed by a blank line and more, in the file's own line endings.
+func (f userFile) with(more []byte) []byte {
+	if len(f.content) == 0 {
+		return more
+	}
+	gap := "\n"
+	if !bytes.HasSuffix(f.content, []byte("\n")) {
+		gap = "\n\n"
+	}
+	more = append([]byte(gap), more...)
+	if bytes.Contains(f.content, []byte("\r\n")) {
+		more = bytes.ReplaceAll(more, []byte("\n"), []byte("\r\n"))
+	}
+	return append(bytes.Clone(f.content), more...)
+}
+
+// extend makes the file what with returned. It appends in place, so that links,
+// the mode and every byte that was there stay as they are.
+func (f userFile) extend(whole []byte) error {
+	if now, err := readUserFile(f.path); err != nil || !bytes.Equal(now.content, f.content) {
+		return fmt.Errorf("%s changed in the meantime and was left as it is; run init again", f.path)
+	}
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(whole[len(f.content):]); err != nil {
+		_ = file.Truncate(int64(len(f.content))) // half a block would break the rest
+	}
+	return errors.Join(err, file.Close())
+}
