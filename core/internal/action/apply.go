@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/journal"
@@ -16,7 +17,7 @@ const recheckTimeout = 5 * time.Minute
 // carryOut takes a confirmed plan through its steps: recheck, intent, apply,
 // outcome, sweep.
 func (s *Store) carryOut(ctx context.Context, a *action, plan *Plan) Outcome {
-	entry := journal.Entry{Profile: s.world.Profile, Token: a.token, Tool: a.tool, Submission: plan.Submission}
+	entry := journal.Entry{Profile: s.world.Profile, Token: redacted(a.token), Tool: a.tool, Submission: plan.Submission}
 	err := Guard(func() error {
 		ctx, cancel := context.WithTimeout(ctx, recheckTimeout)
 		defer cancel()
@@ -31,7 +32,7 @@ func (s *Store) carryOut(ctx context.Context, a *action, plan *Plan) Outcome {
 	if err == nil {
 		intent := entry
 		intent.Event, intent.Paths, intent.Litter = journal.Intent, plan.Paths, plan.Litter
-		if err = s.world.Journal.Append(intent, plan.Admit); plan.Essential && errors.As(err, &unrecorded) {
+		if err = Guard(func() error { return s.world.Journal.Append(intent, plan.Admit) }); plan.Essential && errors.As(err, &unrecorded) {
 			err = nil
 		}
 	}
@@ -52,6 +53,15 @@ func (s *Store) carryOut(ctx context.Context, a *action, plan *Plan) Outcome {
 		s.recovery.request()
 	}
 	return outcome
+}
+
+// redacted is a token as the journal has it. Its summary ends at the first "=",
+// since an argument such as KEY=value may hold a secret.
+func redacted(token string) string {
+	if equals, end := strings.Index(token, "="), strings.LastIndex(token, " #"); equals >= 0 && equals < end {
+		return token[:equals] + "=…" + token[end:]
+	}
+	return token
 }
 
 func (s *Store) record(entry journal.Entry, outcome Outcome) error {

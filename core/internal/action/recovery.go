@@ -95,17 +95,25 @@ func (s *Store) finish(ctx context.Context, o unfinished) bool {
 // revise replaces an unknown outcome by the one that was found.
 func (s *Store) revise(intent journal.Entry, outcome Outcome) error {
 	s.mu.Lock()
-	if a := s.find(intent.Token); a != nil {
+	if a := s.findRecorded(intent.Token); a != nil {
 		a.outcome = outcome
 	}
 	s.mu.Unlock()
 	return s.record(intent, outcome)
 }
 
+// findRecorded is find for a token from the journal.
+func (s *Store) findRecorded(token string) *action {
+	if i := slices.IndexFunc(s.actions, func(a *action) bool { return redacted(a.token) == token }); i >= 0 {
+		return s.actions[i]
+	}
+	return nil
+}
+
 func (s *Store) isRunning(token string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	a := s.find(token)
+	a := s.findRecorded(token)
 	return a != nil && a.outcome.Status == Running
 }
 

@@ -64,8 +64,8 @@ func (s *Store) Get(token string, offset *int64) (Report, error) {
 		report.OutputPage = a.run.page(offset, report.Status == Running)
 		return report, nil
 	}
-	reports, err := s.journalled([]string{journal.Quoted(token)}, 1)
-	if err == nil && (len(reports) == 0 || reports[0].Token != token) {
+	reports, err := s.journalled([]string{journal.Quoted(redacted(token))}, 1)
+	if err == nil && (len(reports) == 0 || reports[0].Token != redacted(token)) {
 		return Report{}, errNoSuchToken
 	}
 	if err != nil {
@@ -110,7 +110,7 @@ func (s *Store) Recent() ([]Report, error) {
 		}
 	}
 	for _, report := range latest {
-		if !slices.ContainsFunc(reports, func(r Report) bool { return r.Token == report.Token }) {
+		if !slices.ContainsFunc(reports, func(r Report) bool { return redacted(r.Token) == report.Token }) {
 			reports = append(reports, report)
 		}
 	}

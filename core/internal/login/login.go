@@ -52,7 +52,7 @@ func (h *Host) Connect(ctx context.Context) (transport.Host, error) {
 	limited, cancel := context.WithTimeout(ctx, h.timeout+allowance)
 	defer cancel()
 	info, err := h.Transport.Connect(limited)
-	if err != nil && ctx.Err() == nil && limited.Err() != nil {
+	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("%w: connecting timed out after %s; check the network or VPN, and that `ssh HOST true` works in a terminal",
 			transport.ErrUnreachable, text.Duration(h.timeout+allowance))
 	}
@@ -168,7 +168,7 @@ func (h *Host) Capture(ctx context.Context, command transport.Command) (Output, 
 	defer cancel()
 	var stdout, stderr limitedBuffer
 	exit, err := h.Exec(limited, command, &stdout, &stderr)
-	if exit.TimedOut || err != nil && ctx.Err() == nil && limited.Err() != nil {
+	if exit.TimedOut || ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("%w after %s", ErrTimedOut, text.Duration(command.Timeout))
 	}
 	return Output{Code: exit.Code, Stdout: stdout.data, Stderr: stderr.data}, err

@@ -1,0 +1,128 @@
+package server_test
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/client"
+)
+
+func TestTwentyConfirmationsSubmitOneJob(t *testing.T) {
+	rig.Both(t, rig.Options{}, func(t *testing.T, site *rig.Site) {
+		server := site.Start()
+		token := server.OK("submit_job", quickJob).Token
+		results := make([]client.Result, 20)
+		var calls sync.WaitGroup
+		for i := range results {
+			calls.Go(func() { results[i], _ = server.Call(t.Context(), "confirm_action", rig.JSON(`{"token": %s}`, token)) })
+		}
+		calls.Wait()
+		done := slices.DeleteFunc(results, func(r client.Result) bool { return r.Failed })
+		if jobs := site.Sim("jobs"); len(jobs) != 1 || len(done) != 1 {
+			t.Fatalf("%d jobs, %d confirmations succeeded", len(jobs), len(done))
+		}
+		for _, s := range []*rig.Server{server, site.Start()} {
+			if again := s.Refused("already confirmed", "confirm_action", `{"token": %s}`, token); again.JobID != done[0].JobID || again.Status != "done" {
+				t.Errorf("a used token should tell the first outcome: %s", again.JSON)
+			}
+		}
+	})
+}
+
+func TestOnlyTheWholeTokenWorksAndOnlyInItsServer(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Options{})
+	server := site.Start()
+	token := server.OK("submit_job", quickJob).Token
+	summary, secret, _ := strings.Cut(token, " #")
+	if summary != "submit quick: a-batch, 4 cores, 1h, max 1 pt" || len(secret) < 16 {
+		t.Errorf("the token is %q", token)
+	}
+	for _, wrong := range []string{"", summary, secret, "list files #" + secret, token + " "} {
+		server.Refused("no such token", "confirm_action", `{"token": %s}`, wrong)
+	}
+	site.Start().Refused("no such token", "confirm_action", `{"token": %s}`, token)
+
+	if dropped := server.OK("cancel_action", `{"token": %s}`, token); dropped.Status != "dropped" {
+		t.Errorf("got %s", dropped.JSON)
+	}
+	server.Refused("dropped by cancel_action", "confirm_action", `{"token": %s}`, token)
+	if jobs := site.Sim("jobs"); len(jobs) != 0 || len(server.OK("list_files", `{"path": "."}`).JSON) > len(site.Root)+40 {
+		t.Errorf("a preview changed something: %v", jobs)
+	}
+}
+
+func TestAskingThePerson(t *testing.T) {
+	t.Parallel()
+	form := func(action string, approve ...bool) *mcp.ElicitResult {
+		result := &mcp.ElicitResult{Action: action}
+		for _, yes := range approve {
+			result.Content = map[string]any{"approve": yes}
+		}
+		return result
+	}
+	for _, protocol := range []string{"2025-06-18", "2026-07-28"} {
+		t.Run(protocol, func(t *testing.T) {
+			site := rig.New(t, rig.Options{Settings: `approval = "ask"`})
+			answers, questions := make(chan *mcp.ElicitResult, 1), make(chan string, 1)
+			server := site.StartWith(site.Command(), client.Options{Protocol: protocol, Ask: func(message string) *mcp.ElicitResult {
+				questions <- message
+				return <-answers
+			}})
+			for _, c := range []struct {
+				answer *mcp.ElicitResult
+				want   string
+			}{
+				{form("decline"), "declined"}, {form("accept", false), "declined"}, {form("cancel"), "no answer"}, {form("accept"), "not approved"},
+			} {
+				answers <- c.answer
+				server.Refused(c.want, "confirm_action", `{"token": %s}`, server.OK("submit_job", quickJob).Token)
+				<-questions
+			}
+			silent := site.StartWith(site.Command(), client.Options{Protocol: protocol})
+			silent.Refused("cannot ask", "confirm_action", `{"token": %s}`, silent.OK("submit_job", quickJob).Token)
+			if jobs := site.Sim("jobs"); len(jobs) != 0 {
+				t.Fatalf("submitted without a yes: %v", jobs)
+			}
+
+			answers <- form("accept", true)
+			server.Do("submit_job", quickJob)
+			question := <-questions
+			for _, part := range []string{"max 1 pt", "pjsub ./quick.", site.Root, "#PJM -L vnode-core=4", "echo hello"} {
+				if !strings.Contains(question, part) {
+					t.Errorf("the question lacks %q:\n%s", part, question)
+				}
+			}
+		})
+	}
+}
+
+func TestAnAnswerToNoQuestionIsNoApproval(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Options{Settings: `approval = "ask"`})
+	server := site.StartWith(site.Command(), client.Options{Ask: func(string) *mcp.ElicitResult { return &mcp.ElicitResult{Action: "decline"} }})
+	result, err := server.CallTool(t.Context(), &mcp.CallToolParams{
+		Name: "confirm_action", Arguments: rig.JSON(`{"token": %s}`, server.OK("submit_job", quickJob).Token), RequestState: "stale",
+		InputResponses: mcp.InputResponseMap{"approve": &mcp.ElicitResult{Action: "accept", Content: map[string]any{"approve": true}}},
+	})
+	if err != nil || !result.IsError || len(site.Sim("jobs")) != 0 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestWrongArgumentsAreExplained(t *testing.T) {
+	t.Parallel()
+	server := rig.New(t, rig.Options{}).Start()
+	server.Refused(`["jobid"]. get_job takes: jobId`, "get_job", `{"jobid": "1"}`)
+	server.Refused(`want "string"`, "get_job", `{"jobId": 1}`)
+	server.Refused("historyDays: maximum: 366 is greater than 365", "list_jobs", `{"historyDays": 366}`)
+	server.Refused("offset: minimum", "read_file", `{"path": "a", "offset": -1}`)
+	server.Refused("operation: enum", "manage_files", `{"operation": "rm", "path": "a"}`)
+	server.Refused(`"cores"`, "submit_job", `{"definition": {"cores": 4}}`)
+	server.OK("list_jobs", `{"historyDays": null, "name": null}`) // as strict function calling sends them
+}
