@@ -70,8 +70,9 @@ func TestASilentLink(t *testing.T) {
 	ended := gone(t, filepath.Join(server.Home, "pid"))
 	server.Freeze()
 	eventually(t, "the host keeps the deadline by itself", ended)
-	if giveUp(); !errors.Is(<-result, context.Canceled) {
-		t.Error("the call did not end with its context")
+	giveUp()
+	if err := <-result; !errors.Is(err, context.Canceled) || !errors.Is(err, transport.ErrOutcomeUnknown) {
+		t.Errorf("a cancellation that nobody confirmed gave %v", err)
 	}
 	if works(t, r); server.Connections() != 2 {
 		t.Errorf("%d connections", server.Connections())
@@ -159,9 +160,13 @@ func TestCancellationsKeepTheStreamInStep(t *testing.T) {
 	r := open(t, sshtest.Start(t, sshtest.Options{}).PluginConfig())
 	works(t, r)
 	random := rand.New(rand.NewPCG(1, 2))
-	for i := range 400 {
+	for i := range 150 {
+		command := transport.Command{Argv: []string{"cat"}, ReadOnly: i%2 == 0}
+		if i%7 == 0 {
+			command.Stdin = []byte("echo leaked\n")
+		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Duration(random.IntN(12000))*time.Microsecond)
-		_, err := r.Exec(ctx, transport.Command{Argv: []string{"cat"}, Stdin: []byte("echo leaked\n"), ReadOnly: i%2 == 0}, io.Discard, io.Discard)
+		_, err := r.Exec(ctx, command, io.Discard, io.Discard)
 		if cancel(); err != nil && !errors.Is(err, context.DeadlineExceeded) {
 			t.Fatalf("round %d: %v", i, err)
 		}

@@ -208,7 +208,7 @@ func (w *worker) run(ctx context.Context, r request, stdout, stderr io.Writer) (
 			}
 			if cancelled {
 				w.close()
-				return transport.Exit{}, context.Cause(ctx)
+				return transport.Exit{}, fmt.Errorf("%w: the host did not confirm that the command ended (%w)", transport.ErrOutcomeUnknown, context.Cause(ctx))
 			}
 			owedSince = time.Now()
 			watchdog.Reset(patience)
@@ -220,7 +220,7 @@ func (w *worker) run(ctx context.Context, r request, stdout, stderr io.Writer) (
 				_, _ = w.channel.Write([]byte("done\n"))
 			}
 			if cancelled {
-				return reply.exit, context.Cause(ctx)
+				return reply.exit, errors.Join(context.Cause(ctx), reply.err)
 			}
 			return reply.exit, errors.Join(reply.err, outputs.shut())
 		}

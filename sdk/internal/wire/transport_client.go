@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,8 +79,13 @@ func (c transportClient) Exec(ctx context.Context, command transport.Command, st
 	for {
 		output, err := stream.Recv()
 		if err != nil {
-			if err = c.decodeError(ctx, err); writeErr != nil || errors.Is(err, context.Canceled) && ctx.Err() != nil {
-				err = firstError(writeErr, ctx.Err())
+			err = c.decodeError(context.WithoutCancel(ctx), err)
+			switch reason := cmp.Or(writeErr, ctx.Err()); {
+			case reason == nil:
+			case errors.Is(err, transport.ErrOutcomeUnknown): // nobody confirmed that the command ended
+				err = fmt.Errorf("%w: %w", reason, err)
+			case writeErr != nil || errors.Is(err, context.Canceled):
+				err = reason
 			}
 			return transport.Exit{}, err
 		}
@@ -89,13 +95,6 @@ func (c transportClient) Exec(ctx context.Context, command transport.Command, st
 			return transport.Exit{Code: int(output.Exit.Code), TimedOut: output.Exit.TimedOut}, writeErr
 		}
 	}
-}
-
-func firstError(first, second error) error {
-	if first != nil {
-		return first
-	}
-	return second
 }
 
 func (c transportClient) Stat(ctx context.Context, paths []string) ([]transport.Resolution, error) {
