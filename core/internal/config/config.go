@@ -49,8 +49,8 @@ func (p Plugin) Program() string { return "tcs-mcp-" + p.Kind + "-" + p.Name }
 
 // Budget holds limits in points. Nil is no limit.
 type Budget struct {
-	PointsPerJob *float64 `hcl:"points_per_job,optional" json:"pointsPerJob,omitempty"`
-	PointsPerDay *float64 `hcl:"points_per_day,optional" json:"pointsPerDay,omitempty"`
+	PointsPerJob *float64 `json:"pointsPerJob,omitempty"`
+	PointsPerDay *float64 `json:"pointsPerDay,omitempty"`
 }
 
 // IsSet reports whether any limit applies.
@@ -96,8 +96,8 @@ type Selection struct{ File, Profile string }
 
 // Path returns the absolute path of the config file, and whether the user named it.
 func (s Selection) Path() (path string, named bool, err error) {
-	if _, err := os.UserHomeDir(); err != nil {
-		return "", false, fmt.Errorf("%w; start tcs-mcp with HOME set", err)
+	if home, _ := os.UserHomeDir(); !filepath.IsAbs(home) { // the default file would be in the working directory
+		return "", false, fmt.Errorf("HOME is %q; start tcs-mcp with HOME set to your home folder", home)
 	}
 	path = cmp.Or(s.File, os.Getenv("TCS_MCP_CONFIG"))
 	if path == "" {
@@ -174,6 +174,10 @@ func Parse(path string, source []byte) (*File, error) {
 	source = bytes.TrimPrefix(source, []byte("\uFEFF"))
 	if bytes.IndexByte(source, 0) >= 0 {
 		return nil, fmt.Errorf("%s:1: the file is UTF-16 or binary; save it as UTF-8", path)
+	}
+	// After a comment, HCL would take all the rest for that one line.
+	if !IsJSON(path) && bytes.Contains(source, []byte("\r")) && !bytes.Contains(source, []byte("\n")) {
+		return nil, fmt.Errorf("%s:1: the lines end in CR alone; save the file with LF line endings", path)
 	}
 	parse := parseHCL
 	if IsJSON(path) {

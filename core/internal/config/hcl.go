@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"time"
@@ -30,7 +31,12 @@ type hclProfile struct {
 	MaxOutputBytes  *hcl.Attribute `hcl:"max_output_bytes,optional"`
 	ExtraPath       *hcl.Attribute `hcl:"extra_path,optional"`
 	Approval        *hcl.Attribute `hcl:"approval,optional"`
-	Budget          *Budget        `hcl:"budget,block"`
+	Budget          *hclBudget     `hcl:"budget,block"`
+}
+
+type hclBudget struct {
+	PointsPerJob *hcl.Attribute `hcl:"points_per_job,optional"`
+	PointsPerDay *hcl.Attribute `hcl:"points_per_day,optional"`
 }
 
 type hclPlugin struct {
@@ -106,14 +112,20 @@ func (d *decoder) hclProfile(raw hclProfile, source []byte) *Profile {
 		d.fail(raw.Approval.Range, `approval must be "client" or "ask", not %q`, approval)
 	}
 	if raw.Budget != nil {
-		p.Budget = *raw.Budget
-	}
-	for _, points := range []*float64{p.Budget.PointsPerJob, p.Budget.PointsPerDay} {
-		if points != nil && *points < 0 {
-			d.fail(raw.At, "the budget of profile %q is negative; give zero or more points", raw.Name)
-		}
+		p.Budget = Budget{d.points(raw.Budget.PointsPerJob), d.points(raw.Budget.PointsPerDay)}
 	}
 	return p
+}
+
+func (d *decoder) points(setting *hcl.Attribute) *float64 {
+	var points float64
+	if !d.value(setting, &points) {
+		return nil
+	}
+	if points < 0 {
+		d.fail(setting.Range, "%s is negative; give zero or more points", setting.Name)
+	}
+	return &points
 }
 
 var pluginName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
@@ -122,8 +134,10 @@ func (d *decoder) plugin(kind string, block hclPlugin, source []byte) Plugin {
 	if !pluginName.MatchString(block.Name) {
 		d.fail(block.At, "%q is not a plugin name; use letters, digits, - and _, and set plugin_dir for its folder", block.Name)
 	}
-	braces := block.Body.(*hclsyntax.Body).SrcRange
-	return Plugin{Kind: kind, Name: block.Name, Config: sdk.Config{
-		Source: source[braces.Start.Byte+1 : braces.End.Byte-1], Filename: d.path, Line: braces.Start.Line,
-	}}
+	at := block.Body.(*hclsyntax.Body).SrcRange
+	body := at.SliceBytes(source)
+	if bytes.HasPrefix(body, []byte("{")) { // the range has the braces, except in `{ name = value }` on one line
+		body = body[1 : len(body)-1]
+	}
+	return Plugin{Kind: kind, Name: block.Name, Config: sdk.Config{Source: body, Filename: d.path, Line: at.Start.Line}}
 }

@@ -67,8 +67,10 @@ func (d *decoder) jsonProfile(raw jsonProfile) *Profile {
 		p.Transport.Config.Source = append([]byte("host = "), hclwrite.TokensForValue(cty.StringVal(d.text(raw.Host))).Bytes()...)
 	case p.Transport.Name == "ssh":
 		d.fail(raw.At, `profile %q needs a "host": an alias from ~/.ssh/config`, raw.Name)
-	case p.Transport.Name != "direct":
+	case raw.Mode == nil:
 		d.fail(raw.At, `profile %q needs "mode": "direct" or "ssh"`, raw.Name)
+	case p.Transport.Name != "direct":
+		d.fail(raw.Mode.Range, `mode must be "direct" or "ssh", not %q`, p.Transport.Name)
 	}
 	var seconds float64
 	if d.value(raw.CommandTimeout, &seconds) {

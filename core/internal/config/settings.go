@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -72,8 +73,8 @@ func hostPath(p string) (string, error) {
 }
 
 func (d *decoder) localPath(p string) (string, error) {
-	if p == "" || p[0] == '$' {
-		return "", fmt.Errorf("%q is not a path; start it with / or ~/ (variables are not expanded)", p)
+	if p == "" || p[0] == '$' || p[0] == '~' && p != "~" && p[1] != '/' || strings.Index(p, `:\`) == 1 {
+		return "", fmt.Errorf("%q is not a path on this machine; start it with / or ~/ (variables are not expanded)", p)
 	}
 	return sdk.Config{Filename: d.path}.Path(p)
 }
@@ -134,16 +135,37 @@ func explain(diags hcl.Diagnostics, source []byte) error {
 	for _, diag := range diags {
 		if diag.Subject != nil && diag.Subject.Start.Line <= len(lines) {
 			number := diag.Subject.Start.Line
-			if advice := lookalikeAdvice(lines[max(number, 1)-1]); advice != "" {
+			line := lines[max(number, 1)-1]
+			if advice := cmp.Or(formatAdvice(diag.Subject.Filename, line), lookalikeAdvice(line)); advice != "" {
 				if seen[number] {
 					continue
 				}
 				diag.Detail, seen[number] = advice, true
 			}
 		}
+		unknown := diag.Summary == "Unsupported argument" || diag.Summary == "Unsupported block type" || diag.Summary == "Extraneous JSON object property"
+		if unknown && !strings.Contains(diag.Detail, "Did you mean") {
+			diag.Detail += " Remove it, or see docs/configuration.md for where each setting goes."
+		}
 		kept = append(kept, diag)
 	}
 	return sdk.DiagnosticsError(kept[:min(len(kept), shown)])
+}
+
+// formatAdvice recognises a line that belongs to another format.
+func formatAdvice(path string, line []byte) string {
+	starts := func(prefix string) bool { return bytes.HasPrefix(bytes.TrimSpace(line), []byte(prefix)) }
+	switch {
+	case starts("```"):
+		return "This line is a Markdown fence; remove it and the closing one."
+	case IsJSON(path) && (starts("//") || starts("/*") || starts("#")):
+		return "JSON has no comments; remove this one."
+	case IsJSON(path) && (starts("profile ") || starts("default_profile")):
+		return "This is HCL; give the file a name that ends in .hcl."
+	case !IsJSON(path) && (starts(`{"`) || string(bytes.TrimSpace(line)) == "{"):
+		return "If this is JSON, give the file a name that ends in .json; in HCL, a { stays on its block's first line."
+	}
+	return ""
 }
 
 func lookalikeAdvice(line []byte) string {
@@ -152,7 +174,7 @@ func lookalikeAdvice(line []byte) string {
 		return "This line is not UTF-8 (Shift-JIS, perhaps); save the file as UTF-8."
 	}
 	if bytes.Contains(bytes.TrimSuffix(line, []byte("\r")), []byte("\r")) {
-		return "The lines end in CR alone; save the file with LF line endings."
+		return "This line has a stray CR; save the file with LF line endings."
 	}
 	for _, l := range lookalikes {
 		if bytes.ContainsAny(line, l.characters) {
