@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -15,65 +13,6 @@ import (
 	"github.com/tcs-mcp/tcs-mcp/sdk/shell"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
-
-func (r *remote) Stat(ctx context.Context, paths []string) (all []transport.Resolution, err error) {
-	err = r.use(ctx, func(ctx context.Context, l *link) error {
-		for len(paths) > 0 {
-			n := batchLength(paths, func(p string) int { return 2 * len(p) })
-			resolutions, err := l.stat(ctx, paths[:n])
-			if err != nil {
-				return err
-			}
-			all, paths = append(all, resolutions...), paths[n:]
-		}
-		return nil
-	})
-	return all, err
-}
-
-func (l *link) stat(ctx context.Context, paths []string) ([]transport.Resolution, error) {
-	parents, names := make([]string, len(paths)), make([]string, len(paths))
-	for i, p := range paths {
-		if parents[i], names[i] = path.Split(strings.TrimRight(p, "/")); names[i] == "" || names[i] == "." || names[i] == ".." {
-			parents[i], names[i] = p, ""
-		}
-	}
-	var out, complaints bytes.Buffer
-	body := fmt.Sprintf("names=(%s); tcs_stat %s %s %s", shell.Join(names...), shell.Quote(recordFormat("%y", "%p")), shell.Join(parents...), shell.Join(paths...))
-	if err := l.scriptWithStderr(ctx, body, nil, &out, &complaints); err != nil {
-		return nil, err
-	}
-	real := bytes.SplitN(out.Bytes(), []byte{0}, 2*len(paths)+1)
-	if len(real) <= 2*len(paths) {
-		return nil, fmt.Errorf("the host's realpath answered %.200q, which is not understood", out.Bytes())
-	}
-	// find takes the paths in order, and gives each a record or a line of complaint.
-	records := real[2*len(paths)]
-	describe := func(realPath []byte) (transport.Entry, error) {
-		if entry, rest, ok, _ := cutRecord(records); ok && entry.Path == string(realPath) {
-			records = rest
-			return entry, nil
-		}
-		complaint, _ := complaints.ReadString('\n')
-		if err := classify(complaint); !errors.Is(err, fs.ErrNotExist) && !strings.HasSuffix(complaint, ": Not a directory\n") {
-			return transport.Entry{Path: string(realPath)}, err
-		}
-		return transport.Entry{Path: string(realPath), Kind: transport.Missing}, nil
-	}
-	resolutions := make([]transport.Resolution, len(paths))
-	for i := range resolutions {
-		entry, entryErr := describe(real[2*i])
-		final, finalErr := describe(real[2*i+1])
-		if final.Kind == transport.Link { // realpath gave up
-			finalErr = fmt.Errorf("%s: too many levels of symbolic links", paths[i])
-		}
-		if entryErr != nil {
-			finalErr = entryErr
-		}
-		resolutions[i] = transport.Resolution{Entry: entry, Final: final, Err: finalErr}
-	}
-	return resolutions, nil
-}
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 

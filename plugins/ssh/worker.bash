@@ -109,20 +109,24 @@ tcs_regular() {
   done
 }
 
-# tcs_stat FORMAT PARENT... PATH..., with the last elements in the array names.
-# Prints each path's two real forms, then a record for each of those that exists.
+# tcs_stat FORMAT PARENT..., with the paths in the arrays parent (an index) and name.
+# Prints the real parents; then "INDEX TARGET" for each path that is a link, and an
+# empty field; then a record for each path, and each link's target, that exists.
 tcs_stat() {
-  local format=$1 real both=() i entry
+  local format=$1 real entries=() links=() targets=() i next=0
   shift
   mapfile -d '' real < <(realpath -mz -- "$@")
   ((${#real[@]} == $#)) || exit 1
-  for i in "${!names[@]}"; do
-    entry=${real[i]}
-    [[ -z ${names[i]} ]] || entry=${entry%/}/${names[i]}
-    both+=("$entry" "${real[i + $# / 2]}")
+  printf '%s\0' "${real[@]}"
+  for i in "${!name[@]}"; do
+    entries[i]=${real[parent[i]]%/}${name[i]}
+    [[ ! -L ${entries[i]:=/} ]] || links[i]=${entries[i]}
   done
-  printf '%s\0' "${both[@]}"
-  find "${both[@]}" -maxdepth 0 -printf "$format" || :
+  ((${#links[@]} == 0)) || mapfile -d '' targets < <(realpath -mz -- "${links[@]}")
+  ((${#targets[@]} == ${#links[@]})) || exit 1
+  for i in "${!links[@]}"; do printf '%s %s\0' "$i" "${targets[next++]}"; done
+  printf '\0'
+  find "${entries[@]}" "${targets[@]}" -maxdepth 0 -printf "$format" || :
 }
 
 # tcs_read PATH OFFSET LENGTH prints a record with no path, then the bytes.

@@ -7,10 +7,10 @@
 package plugin
 
 import (
+	"context"
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -20,6 +20,7 @@ import (
 	goplugin "github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
+	"github.com/tcs-mcp/tcs-mcp/sdk/frugal"
 	"github.com/tcs-mcp/tcs-mcp/sdk/internal/wire"
 	"github.com/tcs-mcp/tcs-mcp/sdk/rules"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
@@ -36,11 +37,7 @@ func ServeTransport(impl transport.Transport) {
 	serve(func(server *grpc.Server) { wire.RegisterTransport(server, impl) }, impl.Close)
 }
 
-// maxProcs keeps the thread count low on a login node with a hundred cores.
-const maxProcs = 4
-
 func serve(register func(*grpc.Server), closeImpl func() error) {
-	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxProcs))
 	stop := make(chan os.Signal, 1)
 	// SIGPIPE is caught so that logging to a dead host cannot prevent the clean-up.
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGHUP)
@@ -57,7 +54,7 @@ func serve(register func(*grpc.Server), closeImpl func() error) {
 			Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Warn, JSONFormat: true}),
 			GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 				forgetHandshake() // go-plugin has read its variables by now
-				return wire.NewServer(options)
+				return wire.NewServer(append(options, restAfterCalls...))
 			},
 		})
 	}()
@@ -72,6 +69,17 @@ func serve(register func(*grpc.Server), closeImpl func() error) {
 		_ = os.RemoveAll(socketDir)
 	}
 	os.Exit(0)
+}
+
+var restAfterCalls = []grpc.ServerOption{
+	grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+		defer frugal.Rest()
+		return handle(ctx, request)
+	}),
+	grpc.ChainStreamInterceptor(func(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+		defer frugal.Rest()
+		return handle(server, stream)
+	}),
 }
 
 func watchLifeline() <-chan struct{} {

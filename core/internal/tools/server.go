@@ -15,6 +15,7 @@ import (
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/app"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/config"
+	"github.com/tcs-mcp/tcs-mcp/sdk/frugal"
 )
 
 // Codex shows a model only the first line until it searches for tools, and then
@@ -67,6 +68,7 @@ func NewServer(selection config.Selection, logger hclog.Logger) *Server {
 }
 
 func (s *Server) handle(ctx context.Context, t tool, request *mcp.CallToolRequest) *mcp.CallToolResult {
+	defer frugal.Rest()
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()

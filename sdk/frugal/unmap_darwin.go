@@ -1,0 +1,4 @@
+package frugal
+
+// A Mac is nobody's shared login node.
+func unmapProgram() {}
