@@ -16,14 +16,72 @@ linters:
     staticcheck:
       # ST1005: errors here are sentences for a reader, and may start with a name.
       checks: [all, -ST1005, -ST1000, -ST1020, -ST1021, -ST1022, -QF1008]
+    # Which package may import which; docs/architecture.md has the same map.
     depguard:
       rules:
-        sdk:
-          files: ["**/sdk/**"]
+        sdk-and-plugins:
+          list-mode: lax
+          files: ["${base-path}/{sdk,plugins,examples}/**"]
+          deny: [{pkg: github.com/tcs-mcp/tcs-mcp/, desc: only the sdk may be imported here}]
+          allow: [github.com/tcs-mcp/tcs-mcp/sdk]
+        core:
+          files: ["${base-path}/core/**"]
           deny:
-            - {pkg: github.com/tcs-mcp/tcs-mcp/core, desc: the sdk imports no sibling}
-            - {pkg: github.com/tcs-mcp/tcs-mcp/plugins, desc: the sdk imports no sibling}
-            - {pkg: github.com/tcs-mcp/tcs-mcp/examples, desc: the sdk imports no sibling}
+            - {pkg: github.com/tcs-mcp/tcs-mcp/plugins, desc: core runs plugins and never imports them}
+            - {pkg: github.com/tcs-mcp/tcs-mcp/examples, desc: core runs pjmsim and never imports it}
+        pjmsim:
+          files: ["${base-path}/examples/pjmsim/**"]
+          allow: [$gostd]
+        layer-1:
+          list-mode: lax
+          files: ["${base-path}/core/internal/{config,journal,client,bash,text}/*"]
+          deny: &core [{pkg: github.com/tcs-mcp/tcs-mcp/core/, desc: a package imports only from lower layers}]
+        layer-2:
+          list-mode: lax
+          files: ["${base-path}/core/internal/{action,plugins,login}/*"]
+          deny: *core
+          allow:
+            - &config github.com/tcs-mcp/tcs-mcp/core/internal/config
+            - &journal github.com/tcs-mcp/tcs-mcp/core/internal/journal
+            - &client github.com/tcs-mcp/tcs-mcp/core/internal/client
+            - &bash github.com/tcs-mcp/tcs-mcp/core/internal/bash
+            - &text github.com/tcs-mcp/tcs-mcp/core/internal/text
+        layer-3:
+          list-mode: lax
+          files: ["${base-path}/core/internal/{files,pjm}/*"]
+          deny: *core
+          allow: [*config, *journal, *client, *bash, *text,
+            &action github.com/tcs-mcp/tcs-mcp/core/internal/action,
+            &plugins github.com/tcs-mcp/tcs-mcp/core/internal/plugins,
+            &login github.com/tcs-mcp/tcs-mcp/core/internal/login]
+        layer-4:
+          list-mode: lax
+          files: ["${base-path}/core/internal/{jobs,commands}/*"]
+          deny: *core
+          allow: [*config, *journal, *client, *bash, *text, *action, *plugins, *login,
+            &files github.com/tcs-mcp/tcs-mcp/core/internal/files,
+            &pjm github.com/tcs-mcp/tcs-mcp/core/internal/pjm]
+        layer-5:
+          list-mode: lax
+          files: ["${base-path}/core/internal/app/*"]
+          deny: *core
+          allow: [*config, *journal, *client, *bash, *text, *action, *plugins, *login, *files, *pjm,
+            &jobs github.com/tcs-mcp/tcs-mcp/core/internal/jobs,
+            &commands github.com/tcs-mcp/tcs-mcp/core/internal/commands]
+        layer-6:
+          list-mode: lax
+          files: ["${base-path}/core/internal/{tools,setup,doctor}/*"]
+          deny: *core
+          allow: [*config, *journal, *client, *bash, *text, *action, *plugins, *login, *files, *pjm, *jobs, *commands,
+            &app github.com/tcs-mcp/tcs-mcp/core/internal/app]
+        layer-7:
+          list-mode: lax
+          files: ["${base-path}/core/internal/demo/*"]
+          deny: *core
+          allow: [*config, *journal, *client, *bash, *text, *action, *plugins, *login, *files, *pjm, *jobs, *commands, *app,
+            &tools github.com/tcs-mcp/tcs-mcp/core/internal/tools,
+            &setup github.com/tcs-mcp/tcs-mcp/core/internal/setup,
+            &doctor github.com/tcs-mcp/tcs-mcp/core/internal/doctor]
   exclusions:
     generated: strict
     presets: [std-error-handling]

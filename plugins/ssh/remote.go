@@ -67,8 +67,11 @@ func (r *remote) Configure(_ context.Context, config sdk.Config) (err error) {
 }
 
 func (r *remote) Connect(ctx context.Context) (host transport.Host, err error) {
+	asked := time.Now()
 	err = r.use(ctx, func(ctx context.Context, l *link) error {
-		host = l.greeting.host
+		if host = l.greeting.host; l.heardSince(asked) && l.alive() {
+			return nil
+		}
 		return l.script(ctx, ":", nil, io.Discard) // proves that the link still stands
 	})
 	return host, err

@@ -55,6 +55,7 @@ func BenchmarkStart(b *testing.B) {
 		server := site.Start()
 		server.OK("system_status", `{}`)
 		server.OK("wait_job", `{"jobIds": [%s]}`, server.Do("submit_job", job).JobID)
+		time.Sleep(time.Second)
 		memory, threads := footprint(pidsOf(server)...)
 		row(name, ms(started), memory, threads)
 		rig.Must(b, server.Close())
@@ -66,6 +67,7 @@ func BenchmarkStart(b *testing.B) {
 			continue
 		}
 		p.time("read-command", rig.JSON(`{"command": "ls"}`))
+		time.Sleep(time.Second)
 		memory, threads := footprint(p.cmd.Process.Pid)
 		rig.Must(b, p.session.Close())
 		row(program, ms(untilListed(func() *peer { return startPeer(b, remote, program) })), memory, threads)

@@ -3,6 +3,7 @@ package server_test
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -143,10 +144,8 @@ func TestNothingOutlivesTheServer(t *testing.T) {
 		"SIGKILL":       func(s *rig.Server, _ io.Closer) error { return s.Cmd.Process.Kill() },
 		"SIGKILL group": func(s *rig.Server, _ io.Closer) error { return syscall.Kill(-s.Cmd.Process.Pid, syscall.SIGKILL) },
 		"SIGKILL all": func(s *rig.Server, _ io.Closer) error {
-			for _, pid := range []int{s.PluginPID("transport"), s.PluginPID("rules"), s.Cmd.Process.Pid} {
-				_ = syscall.Kill(pid, syscall.SIGKILL)
-			}
-			return nil
+			transport, rules := s.PluginPID("transport"), s.PluginPID("rules")
+			return errors.Join(s.Cmd.Process.Signal(syscall.SIGSTOP), syscall.Kill(transport, syscall.SIGKILL), syscall.Kill(rules, syscall.SIGKILL), s.Cmd.Process.Kill())
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
