@@ -96,7 +96,7 @@ func (r *Run) page(offset *int64, growing bool) OutputPage {
 	var next int64
 	switch {
 	case offset != nil && *offset < int64(len(first)):
-		page.Text, next = readFrom(first, *offset, growing)
+		page.Text, next = readFrom(first, *offset, growing && page.DroppedBytes == 0)
 	case offset != nil:
 		page.Text, next = readFrom(second, max(*offset-secondStart, 0), growing)
 		if next += secondStart; *offset < secondStart {
@@ -109,6 +109,9 @@ func (r *Run) page(offset *int64, growing bool) OutputPage {
 		if page.DroppedBytes == 0 {
 			end = first
 		}
+		if growing {
+			end = text.TrimPartialEnd(end)
+		}
 		end, next = text.Tail(end, text.Budget*3/4), int64(len(start))
 		page.Text = fmt.Sprintf("%s\n[... %d bytes left out; get_action with offset %d shows what was kept ...]\n%s", start, r.written-next-int64(len(end)), next, end)
 	}
@@ -118,14 +121,13 @@ func (r *Run) page(offset *int64, growing bool) OutputPage {
 	return page
 }
 
+// readFrom returns a page and where it ends. If data is growing, a last character
+// that is not all there waits for the next page.
 func readFrom(data []byte, offset int64, growing bool) (string, int64) {
-	rest := data[min(offset, int64(len(data))):]
-	if offset > 0 {
-		rest = text.TrimPartialStart(rest)
-	}
-	part := text.Head(rest, text.Budget)
 	if growing {
-		part = text.TrimPartialEnd(part)
+		data = text.TrimPartialEnd(data)
 	}
-	return string(part), int64(len(data) - len(rest) + len(part))
+	_, start := text.Straddle(data, int(min(offset, int64(len(data)))))
+	part := text.Head(data[start:], text.Budget)
+	return string(part), int64(start + len(part))
 }

@@ -73,6 +73,17 @@ func TrimPartialEnd(data []byte) []byte {
 	return data
 }
 
+// Straddle returns the start and end of the character that a cut at offset would
+// split, or offset twice. Bytes that are not UTF-8 can be cut anywhere.
+func Straddle(data []byte, offset int) (start, end int) {
+	for start = offset - 1; start >= 0 && start > offset-utf8.UTFMax; start-- {
+		if _, size := utf8.DecodeRune(data[start:]); start+size > offset {
+			return start, start + size
+		}
+	}
+	return offset, offset
+}
+
 // LastLines returns the last n lines of data, or all if it has no more.
 func LastLines(data []byte, n int) []byte {
 	start := len(bytes.TrimSuffix(data, []byte("\n")))

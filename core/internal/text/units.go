@@ -14,7 +14,7 @@ func Bytes(n int64) string {
 		return fmt.Sprintf("%d B", n)
 	}
 	size, unit := float64(n)/1024, 0
-	for ; size >= 1024; unit++ {
+	for ; Round(size, 1) >= 1024; unit++ {
 		size /= 1024
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + " " + "KMGTPE"[unit:unit+1] + "iB"
