@@ -38,7 +38,8 @@ func (s *Service) ListModules(ctx context.Context, query string, offset int) (Mo
 	}
 	out, err := s.host.Capture(ctx, transport.Command{
 		Argv: bashArgv(true), Stdin: []byte("{\n" + initModules + "module -t avail\n} </dev/null 2>&1\n"),
-		Env: env.With("LC_ALL", "C").With("MODULES_COLOR", "never"), Timeout: min(s.profile.CommandTimeout, 2*time.Minute), ReadOnly: true,
+		Env:     env.With("LC_ALL", "C").With("MODULES_COLOR", "never").With("MODULES_AVAIL_INDEPTH", "1"),
+		Timeout: min(s.profile.CommandTimeout, 2*time.Minute), ReadOnly: true,
 	})
 	if err != nil {
 		return Modules{}, fmt.Errorf("module avail: %w", err)
@@ -51,6 +52,9 @@ func (s *Service) ListModules(ctx context.Context, query string, offset int) (Mo
 		return !strings.Contains(strings.ToLower(m.Name), strings.ToLower(strings.TrimSpace(query)))
 	})
 	result := Modules{Note: "these are the login node's; some appear only once a compiler or CUDA module is loaded, and compute nodes may have others"}
+	if out.Code != 0 {
+		result.Note = fmt.Sprintf("`module avail` ended with status %d, so some may be missing; %s", out.Code, result.Note)
+	}
 	result.Modules, result.Paging = text.Page(all, len(all), offset, len(all))
 	return result, nil
 }

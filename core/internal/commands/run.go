@@ -1,197 +1,35 @@
-// Package commands runs programs on the login node, and lists its modules.
 package commands
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/bash"
-	"github.com/tcs-mcp/tcs-mcp/core/internal/config"
-	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
-	"github.com/tcs-mcp/tcs-mcp/core/internal/login"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 	"github.com/tcs-mcp/tcs-mcp/sdk/shell"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
-// maxAtOnce spares the login node, and leaves sessions free for other calls.
-// Further commands wait their turn.
-const maxAtOnce = 4
-
-// Service runs one profile's commands.
-type Service struct {
-	profile *config.Profile
-	host    *login.Host
-	tree    *files.Tree
-	slots   chan struct{}
-}
-
-// New connects to nothing yet.
-func New(profile *config.Profile, host *login.Host, tree *files.Tree) *Service {
-	return &Service{profile: profile, host: host, tree: tree, slots: make(chan struct{}, maxAtOnce)}
-}
-
-// Request is a run_command call.
-type Request struct {
-	Executable     string            `json:"executable" jsonschema:"A name in allowed_commands, or the path of a program inside the roots (relative to workdir, e.g. ./a.out). Never a shell line"`
-	Args           []string          `json:"args,omitempty" jsonschema:"Literal; nothing is expanded"`
-	Workdir        string            `json:"workdir,omitempty" jsonschema:"Default: first root"`
-	Env            map[string]string `json:"env,omitempty"`
-	Modules        []string          `json:"modules,omitempty" jsonschema:"Loaded first, in order"`
-	TimeoutSeconds int               `json:"timeoutSeconds,omitempty" jsonschema:"Default and maximum: the profile's command_timeout (600)"`
-}
-
-// Preview describes a command.
-type Preview struct {
-	Command        string            `json:"command"`
-	Workdir        string            `json:"workdir"`
-	Modules        []string          `json:"modules,omitempty"`
-	Env            map[string]string `json:"env,omitempty"`
-	TimeoutSeconds float64           `json:"timeoutSeconds"`
-	Note           string            `json:"note"`
-}
-
-// resolved is where a request leads on the host.
-type resolved struct {
-	workdir, program string
-	// file is the program's real file, unless it is found on the PATH.
-	file transport.Entry
-}
-
-// Plan previews a command.
-func (s *Service) Plan(ctx context.Context, r Request) (*action.Plan, error) {
-	timeout := s.profile.CommandTimeout
-	if r.TimeoutSeconds < 0 || float64(r.TimeoutSeconds) > timeout.Seconds() {
-		return nil, fmt.Errorf("timeoutSeconds must be from 1 to %.0f, which is %s; longer work belongs in submit_job", timeout.Seconds(), s.profile.Where("command_timeout"))
-	}
-	timeout = cmp.Or(time.Duration(r.TimeoutSeconds)*time.Second, timeout)
-	if err := r.check(); err != nil {
-		return nil, err
-	}
-	target, err := s.resolve(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	argv := append([]string{target.program}, r.Args...)
-	preview := Preview{text.Clip(shell.Join(argv...), text.Budget/2), target.workdir, r.Modules, map[string]string{}, timeout.Seconds(),
-		"this runs on the shared login node, which is for builds and short checks; heavy or parallel work belongs in submit_job"}
-	for name, value := range r.Env {
-		preview.Env[name] = text.Clip(value, max(text.Budget/3/len(r.Env), 60))
-	}
-	if slices.ContainsFunc(argv, func(word string) bool { return path.Base(word) == "mpiexec" || path.Base(word) == "mpirun" }) {
-		preview.Note = "WARNING: do not run MPI programs on the shared login node; put this command in submit_job"
-	}
-	name := strings.Join(append([]string{path.Base(r.Executable)}, r.Args...), " ")
-	name = text.Start(name, action.SummaryLength-len("run  in ")-min(len([]rune(target.workdir)), 18))
-	return &action.Plan{
-		Summary: "run " + name + " in " + text.End(target.workdir, action.SummaryLength-len([]rune("run "+name+" in "))),
-		Preview: preview, Paths: []string{target.workdir}, Stoppable: true,
-		Recheck: func(ctx context.Context) error {
-			now, err := s.resolve(ctx, r)
-			if err == nil && (now.workdir != target.workdir || now.program != target.program || now.file.Path != target.file.Path ||
-				now.file.Size != target.file.Size || !now.file.ModTime.Equal(target.file.ModTime)) {
-				return action.Stale("the program or the workdir has changed")
-			}
-			return err
-		},
-		Apply: func(ctx context.Context, run *action.Run) action.Outcome {
-			return s.run(ctx, transport.Command{Dir: target.workdir, Timeout: timeout}, script(r, argv), len(r.Modules) > 0, run)
-		},
-	}, nil
-}
-
-func (r Request) check() error {
-	const mostBytes, mostVariables = 1 << 20, 200
-	words := strings.Join(r.Args, "") + r.Executable
-	switch {
-	case strings.Contains(words, "\x00"):
-		return errors.New("an argument holds a NUL byte, which no program can be given")
-	case len(words) > mostBytes || len(r.Env) > mostVariables || len(r.Modules) > mostVariables:
-		return fmt.Errorf("the limits are %s of arguments, %d variables and %[2]d modules; put data in a file", text.Bytes(mostBytes), mostVariables)
-	}
-	for _, name := range r.Modules {
-		if err := bash.CheckModule(name); err != nil {
-			return fmt.Errorf("%w; give one name an item, as list_modules shows it", err)
-		}
-	}
-	for name, value := range r.Env {
-		if err := bash.CheckVariable(name, value); err != nil {
-			return fmt.Errorf("%w; rename it or leave it out", err)
-		}
-	}
-	return nil
-}
-
-func (s *Service) resolve(ctx context.Context, r Request) (target resolved, err error) {
-	workdir := cmp.Or(r.Workdir, ".")
-	paths := []string{workdir}
-	switch {
-	case slices.Contains(s.profile.AllowedCommands, r.Executable):
-	case !strings.Contains(r.Executable, "/"):
-		return target, s.notAllowed(r.Executable)
-	case path.IsAbs(r.Executable) || strings.HasPrefix(r.Executable, "~/"):
-		paths = append(paths, r.Executable)
-	default:
-		paths = append(paths, workdir+"/"+r.Executable)
-	}
-	_, places, err := s.tree.Resolve(ctx, paths...)
-	if err != nil {
-		return target, err
-	}
-	dir, err := places[0].Folder()
-	if target = (resolved{workdir: dir.Path, program: r.Executable}); err != nil || len(places) == 1 {
-		return target, err
-	}
-	// A link such as .venv/bin/python must run by its own path, wherever it leads.
-	program := places[1]
-	entry, err := program.Itself()
-	target.program, target.file = entry.Path, program.Final
-	switch {
-	case errors.Is(err, files.ErrOutside):
-		err = fmt.Errorf("%w. A program from elsewhere runs by its bare name, if that is in %s", err, s.profile.Where("allowed_commands"))
-	case err != nil:
-	case program.IsProtected():
-		err = fmt.Errorf("%q is %w", r.Executable, files.ErrProtected)
-	case program.Final.Kind != transport.File:
-		err = fmt.Errorf("there is no program at %q; a relative path starts at workdir, and arguments go in args", entry.Path)
-	case program.Final.Perm&0o111 == 0:
-		err = fmt.Errorf("%q is not executable; write it with executable: true, or run it through its interpreter", r.Executable)
-	}
-	return target, err
-}
-
-func (s *Service) notAllowed(name string) error {
-	advice := "ask the user to add it to " + s.profile.Where("allowed_commands") + "; a program in the workdir is written ./NAME"
-	switch {
-	case name == "mpiexec" || name == "mpirun":
-		advice = "MPI programs do not belong on the shared login node, so use submit_job (the list is " + s.profile.Where("allowed_commands") + ")"
-	case strings.ContainsAny(name, " ;|&"):
-		advice = "executable is one program, never a shell line: put each argument in args (the list is " + s.profile.Where("allowed_commands") + ")"
-	}
-	return fmt.Errorf("%.200q is not an allowed command (%s); %s", name, strings.Join(s.profile.AllowedCommands, ", "), advice)
-}
-
 // script goes to bash on stdin, where other users of the node cannot see it. One
 // stream keeps errors in order with the rest, and variables set after modules win.
-func script(r Request, argv []string) string {
-	var lines strings.Builder
+func script(r Request, argv []string) []byte {
+	var lines bytes.Buffer
 	lines.WriteString("{\n")
 	if len(r.Modules) > 0 {
-		lines.WriteString(initModules + bash.LoadModules(r.Modules))
+		lines.WriteString("trap 'echo tcs-mcp: a module did not load, so the command was not run. See list_modules.' EXIT\n")
+		lines.WriteString(initModules + bash.LoadModules(r.Modules) + "trap - EXIT\n")
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Env)) {
 		fmt.Fprintf(&lines, "export %s=%s\n", name, shell.Quote(r.Env[name]))
 	}
 	fmt.Fprintf(&lines, "exec -- %s\n} </dev/null 2>&1\n", shell.Join(argv...))
-	return lines.String()
+	return lines.Bytes()
 }
 
 // bashArgv starts a bash that reads its script from stdin. Unless `module` is
@@ -203,18 +41,33 @@ func bashArgv(withModules bool) []string {
 	return []string{"bash", "--noprofile", "--norc", "-p", "-s"}
 }
 
-func (s *Service) run(ctx context.Context, command transport.Command, script string, withModules bool, run *action.Run) action.Outcome {
+// takeTurn waits for a free slot. After a wait, the check at confirmation is too old to trust.
+func (s *Service) takeTurn(ctx context.Context, recheck func(context.Context) error) error {
 	select {
 	case s.slots <- struct{}{}:
-		defer func() { <-s.slots }()
-	case <-ctx.Done():
-		return action.Outcome{Status: action.Failed, Error: fmt.Sprintf("%v before it started", context.Cause(ctx))}
+		return nil
+	default:
 	}
+	select {
+	case s.slots <- struct{}{}:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	err := action.Reread(func() error { return recheck(ctx) })
+	if err != nil {
+		s.endTurn()
+	}
+	return err
+}
+
+func (s *Service) endTurn() { <-s.slots }
+
+func (s *Service) run(ctx context.Context, command transport.Command, run *action.Run) action.Outcome {
 	env, err := s.host.Env(ctx)
 	if err != nil {
 		return action.Outcome{Status: action.Failed, Error: err.Error()}
 	}
-	command.Argv, command.Env, command.Stdin = bashArgv(withModules), env, []byte(script)
+	command.Env = env
 	// The transport keeps the deadline. This one is for a transport that hangs.
 	limited, cancel := context.WithTimeout(ctx, command.Timeout+time.Minute)
 	defer cancel()
@@ -228,7 +81,7 @@ func (s *Service) run(ctx context.Context, command transport.Command, script str
 		return action.Outcome{Status: action.Failed, Error: fmt.Sprintf("the command timed out after %s, and was ended with all its processes; longer work belongs in submit_job, or raise timeoutSeconds or %s",
 			text.Duration(command.Timeout), s.profile.Where("command_timeout"))}
 	case exit.Code != 0:
-		return action.Outcome{Status: action.Done, ExitCode: &exit.Code, Message: fmt.Sprintf("the command ran and FAILED with exit code %d", exit.Code)}
+		return action.Outcome{Status: action.Done, ExitCode: &exit.Code, Message: fmt.Sprintf("the command FAILED with exit code %d", exit.Code)}
 	}
 	return action.Outcome{Status: action.Done, ExitCode: &exit.Code}
 }
