@@ -6,8 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
+	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/login"
@@ -16,9 +16,10 @@ import (
 
 // protectedInHome holds credentials, or decides what tcs-mcp and agents may do.
 var protectedInHome = strings.Fields(`.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .pgpass .pypirc .npmrc
-	.password-store .globus .gfarm_shared_key .kaggle .Xauthority .codex .claude .claude.json .gemini
+	.password-store .globus .gfarm_shared_key .kaggle .vault-token .s3cfg .Xauthority .codex .claude .claude.json .gemini
 	.config/gh .config/gcloud .config/rclone .config/git/credentials .cache/huggingface/token
-	.cache/huggingface/stored_tokens .huggingface/token Library/Keychains .config/tcs-mcp .local/state/tcs-mcp`)
+	.cache/huggingface/stored_tokens .huggingface/token .cargo/credentials.toml .local/share/keyrings Library/Keychains
+	.config/tcs-mcp .local/state/tcs-mcp`)
 
 // The two refusals, for errors.Is.
 var (
@@ -33,7 +34,6 @@ type Bounds struct {
 	setting   string
 	// looseNames is set on a Mac, whose names ignore case and Unicode composition.
 	looseNames bool
-	takenAt    time.Time
 }
 
 // Root is an allowed folder.
@@ -42,8 +42,8 @@ type Root struct {
 	Real string `json:"realPath,omitempty"`
 	// Problem says why it cannot be used.
 	Problem string `json:"problem,omitempty"`
-	// entry is the root's own name under its real parent, which may be a link.
-	entry string
+	// names are the real paths of the folder and of the links that lead to it.
+	names []string
 }
 
 type protectedPath struct {
@@ -64,15 +64,18 @@ func (t *Tree) landmarks(home string) []string {
 }
 
 func (t *Tree) newBounds(host transport.Host, landmarks []string, resolved []transport.Resolution) *Bounds {
-	b := &Bounds{setting: t.setting, looseNames: host.OS == "darwin", takenAt: time.Now()}
+	b := &Bounds{setting: t.setting, looseNames: host.OS == "darwin"}
 	for i, r := range resolved[1 : 1+len(t.roots)] {
-		root := Root{Path: landmarks[1+i], Real: r.Final.Path, entry: r.Entry.Path}
+		root := Root{Path: landmarks[1+i], Real: r.Final.Path, names: []string{r.Entry.Path}}
 		if r.Err != nil {
 			root.Problem = r.Err.Error()
 		} else if r.Final.Kind != transport.Directory {
 			root.Problem = "there is no such folder"
 		}
 		b.Roots = append(b.Roots, root)
+	}
+	for i, root := range b.Roots {
+		b.Roots[i].names = append(root.names, b.underRealRoots(root.Path)...)
 	}
 	// Dotfiles are often links, so each is protected as written, as a link and where it leads.
 	for i, r := range resolved[1+len(t.roots):] {
@@ -90,10 +93,21 @@ func (t *Tree) newBounds(host transport.Host, landmarks []string, resolved []tra
 	return b
 }
 
-// key is equal for paths that name the same file.
+// underRealRoots rewrites p for each root that holds it, to start with that root's real path.
+func (b *Bounds) underRealRoots(p string) (forms []string) {
+	for _, root := range b.Roots {
+		if Within(p, root.Path) {
+			forms = append(forms, path.Join(root.Real, strings.TrimPrefix(p, strings.TrimSuffix(root.Path, "/"))))
+		}
+	}
+	return forms
+}
+
+// key is equal for paths that name the same file. A Mac folds case in full, so
+// that ".ßh" opens ".ssh".
 func (b *Bounds) key(p string) string {
 	if b.looseNames {
-		return strings.ToLower(norm.NFC.String(p))
+		return norm.NFC.String(cases.Fold().String(norm.NFD.String(p)))
 	}
 	return p
 }
@@ -137,21 +151,18 @@ func (b *Bounds) guessReal(absolute string) (string, bool) {
 		return "", false
 	}
 	real := path.Clean(absolute)
-	for _, root := range b.Roots {
-		if Within(real, root.Path) {
-			real = path.Join(root.Real, real[len(root.Path):])
-			break
-		}
+	if forms := b.underRealRoots(real); forms != nil {
+		real = forms[0]
 	}
 	return real, b.allow(absolute, real) == nil
 }
 
 // protectedBelow lists the protected paths below dir, relative to it.
 func (b *Bounds) protectedBelow(dir string, onlyExisting bool) (relative []string) {
-	depth := strings.Count(strings.TrimSuffix(dir, "/"), "/") + 1
+	depth, key := strings.Count(strings.TrimSuffix(dir, "/"), "/")+1, b.key(dir)
 	for _, p := range b.protected {
-		if parts := strings.Split(p.path, "/"); len(parts) > depth && b.within(p.path, dir) && (p.exists || !onlyExisting) {
-			relative = append(relative, strings.Join(parts[depth:], "/"))
+		if p.key != key && Within(p.key, key) && (p.exists || !onlyExisting) {
+			relative = append(relative, strings.Join(strings.Split(p.path, "/")[depth:], "/"))
 		}
 	}
 	return relative
@@ -160,62 +171,16 @@ func (b *Bounds) protectedBelow(dir string, onlyExisting bool) (relative []strin
 // rootAt returns a root that is p or lies below it.
 func (b *Bounds) rootAt(p string) (string, bool) {
 	for _, root := range b.Roots {
-		if b.within(root.Real, p) || b.within(root.entry, p) {
+		if slices.ContainsFunc(root.names, func(name string) bool { return b.within(name, p) }) {
 			return root.Path, true
 		}
 	}
 	return "", false
 }
 
-// Place is a path that has been looked up and can be judged.
-type Place struct {
-	transport.Resolution
-	Given  string
-	bounds *Bounds
-}
-
-// Follow returns what the path leads to, if that is allowed.
-func (p Place) Follow() (transport.Entry, error) {
-	real := p.Final.Path
-	if real == "" {
-		real = p.Entry.Path
-	}
-	err := p.bounds.allow(p.Given, real)
-	if p.IsProtected() {
-		err = fmt.Errorf("%q is %w", p.Given, ErrProtected)
-	}
-	if err == nil && p.Err != nil {
-		err = fmt.Errorf("%q cannot be examined: %w", p.Given, p.Err)
-	}
-	return p.Final, err
-}
-
-// Itself returns the path's last element, be it a link, if that is allowed.
-func (p Place) Itself() (transport.Entry, error) {
-	err := p.bounds.allow(p.Given, p.Entry.Path)
-	if err == nil && p.Entry.Kind == "" {
-		err = fmt.Errorf("%q cannot be examined: %w", p.Given, p.Err)
-	}
-	return p.Entry, err
-}
-
-// IsProtected reports whether the path is protected or leads to something that is.
-func (p Place) IsProtected() bool {
-	return p.bounds.isProtected(p.Entry.Path) || p.bounds.isProtected(p.Final.Path)
-}
-
-// Folder is Follow for a path that must be an existing folder.
-func (p Place) Folder() (transport.Entry, error) {
-	entry, err := p.Follow()
-	if err == nil && entry.Kind != transport.Directory {
-		err = fmt.Errorf("%q is not a folder (it is %s); name one that exists, or make it with manage_files", p.Given, describeKind(entry.Kind))
-	}
-	return entry, err
-}
-
-func describeKind(kind transport.Kind) string {
-	return map[transport.Kind]string{
-		transport.Missing: "missing", transport.File: "a file", transport.Directory: "a folder",
-		transport.Link: "a link", transport.Special: "a FIFO, socket or device",
-	}[kind]
+// needsFolderAt reports whether p is on the way to a root or a protected path. A
+// link put there would move the bounds themselves.
+func (b *Bounds) needsFolderAt(p string) bool {
+	_, holdsRoot := b.rootAt(p)
+	return holdsRoot || b.protectedBelow(p, false) != nil
 }

@@ -1,9 +1,11 @@
 package files
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"path"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -12,87 +14,74 @@ import (
 )
 
 const (
-	// Files up to headBytes are always compared by content. Larger ones are too,
-	// unless both size and time agree.
-	headBytes = 64 << 10
+	// comparedBytes bounds what a preview reads at each end to compare files of
+	// equal size, smallest first. The rest are judged by their times.
+	comparedBytes = 1 << 30
 	// The newest files may be logs. Their first bytes are summed at the preview,
 	// so that one which only grew can be told from one that was rewritten.
 	watchedFiles = 256
+	headBytes    = 64 << 10
 )
-
-// sums is a list of checksums to take on one machine, each into its own variable.
-type sums struct {
-	tree    *Tree
-	dir     string
-	extents []transport.Extent
-	into    []*uint32
-}
-
-func (s *sums) add(relative string, length int64) *uint32 {
-	sum := new(uint32)
-	s.extents, s.into = append(s.extents, transport.Extent{Path: path.Join(s.dir, relative), Length: length}), append(s.into, sum)
-	return sum
-}
-
-// takeSums works on all lists at once.
-func takeSums(ctx context.Context, lists ...*sums) error {
-	const perCall = 20_000
-	var tasks []func() error
-	for _, s := range lists {
-		tasks = append(tasks, func() error {
-			for start := 0; start < len(s.extents); start += perCall {
-				values, err := s.tree.Files.Sum(ctx, s.extents[start:min(start+perCall, len(s.extents))])
-				if err != nil {
-					return err
-				}
-				for i, value := range values {
-					*s.into[start+i] = value
-				}
-			}
-			return nil
-		})
-	}
-	return inParallel(tasks...)
-}
 
 // sameTime allows for file systems that keep only seconds, as Lustre does.
 func sameTime(a, b time.Time) bool {
 	return a.Equal(b) || a.Unix() == b.Unix() && (a.Nanosecond() == 0 || b.Nanosecond() == 0)
 }
 
-// classify decides which candidates are sent, with one call to each end.
-func (c *copying) classify(ctx context.Context, candidates []*item) error {
+func (it *item) sameSize() bool {
+	return it.source.Kind == transport.File && it.existing.Kind == transport.File && it.source.Size == it.existing.Size
+}
+
+func (it *item) identical() bool {
+	switch {
+	case it.source.Kind == transport.Link:
+		return it.existing.Kind == transport.Link && it.source.Target == it.existing.Target
+	case it.existingSum != nil:
+		return *it.sourceSum == *it.existingSum
+	}
+	return it.sameSize() && (it.source.Size == 0 || sameTime(it.source.ModTime, it.existing.ModTime))
+}
+
+// takePreviewSums makes one call to each end.
+func (c *copying) takePreviewSums(ctx context.Context, candidates []*item) error {
 	source, destination := &sums{tree: c.From, dir: c.source.Path}, &sums{tree: c.To, dir: c.destination.Path}
-	identical := map[*item]func() bool{}
 	var watched []*item
-	for _, it := range candidates {
-		from, to := it.source, it.existing
-		switch {
-		case from.Kind != to.Kind || from.Size != to.Size && from.Kind == transport.File:
-			if from.Kind == transport.File {
-				watched = append(watched, it)
-			}
-		case from.Kind == transport.Link || from.Size == 0 || from.Size > headBytes && sameTime(from.ModTime, to.ModTime):
-			identical[it] = func() bool { return from.Target == to.Target }
+	room := int64(comparedBytes)
+	bySize := func(a, b *item) int { return cmp.Compare(a.source.Size, b.source.Size) }
+	for _, it := range slices.SortedStableFunc(slices.Values(candidates), bySize) {
+		switch size := it.source.Size; {
+		case it.source.Kind != transport.File || it.sameSize() && size == 0:
+		case !it.sameSize() || c.isMove:
+			watched = append(watched, it)
+		case size <= room || c.Checksum:
+			room -= size
+			it.sourceSum, it.existingSum = source.add(it.source.Path, size), destination.add(it.source.Path, size)
 		default:
-			a, b := source.add(from.Path, from.Size), destination.add(from.Path, from.Size)
-			identical[it] = func() bool { return *a == *b }
-			if from.Size <= headBytes {
-				it.sourceHead, it.existingHead = a, b
-			}
+			c.uncompared++
 		}
 	}
 	slices.SortStableFunc(watched, func(a, b *item) int { return b.source.ModTime.Compare(a.source.ModTime) })
 	for _, it := range watched[:min(len(watched), watchedFiles)] {
-		it.sourceHead = source.add(it.source.Path, min(it.source.Size, headBytes))
+		it.sourceSum = source.add(it.source.Path, min(it.source.Size, headBytes))
 	}
-	if err := takeSums(ctx, source, destination); err != nil {
+	err := takeSums(ctx, source, destination)
+	if errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%w; make that file readable, or leave it out", err)
+	} else if err != nil {
 		return fmt.Errorf("comparing the files: %w", err)
+	}
+	return nil
+}
+
+// classify decides which candidates are sent.
+func (c *copying) classify(ctx context.Context, candidates []*item) error {
+	if err := c.takePreviewSums(ctx, candidates); err != nil {
+		return err
 	}
 	for _, it := range candidates {
 		tally := &c.replaced
 		switch {
-		case identical[it] != nil && identical[it]():
+		case it.identical() && !c.isMove:
 			tally = &c.unchanged
 		case it.existing.Kind == transport.Missing:
 			tally = &c.fresh
@@ -121,32 +110,29 @@ func (c *copying) recheck(ctx context.Context) error {
 		sources[entry.Path] = entry
 	}
 	source, destination := &sums{tree: c.From, dir: c.source.Path}, &sums{tree: c.To, dir: c.destination.Path}
-	type comparison struct {
-		path     string
-		was, now *uint32
-	}
-	var comparisons []comparison
-	for _, it := range c.items {
-		was, is := it.source, sources[it.source.Path]
-		grew := it.sourceHead != nil && is.Kind == transport.File && is.Size > was.Size
+	var unchanged []agreement
+	for _, it := range slices.Concat(c.folders, c.items) {
+		was, is, existing := it.source, sources[it.source.Path], now.at(it.source.Path)
+		grew := it.sourceSum != nil && is.Kind == transport.File && is.Size > was.Size
+		merges := was.Kind == transport.Directory && existing.Kind == transport.Directory
 		switch {
 		case !sameState(was, is) && !grew:
-			return action.Stale(fmt.Sprintf("the source %q has changed", c.label(it)))
-		case !sameState(it.existing, now.at(was.Path)):
+			return c.staleSource(it)
+		case !sameState(it.existing, existing) && !merges:
 			return action.Stale(fmt.Sprintf("%q has changed or appeared at the destination", c.label(it)))
 		}
 		if grew {
-			comparisons = append(comparisons, comparison{c.label(it), it.sourceHead, source.add(was.Path, min(was.Size, headBytes))})
+			unchanged = append(unchanged, agreement{it, it.sourceSum, source.add(was.Path, it.sourceSum.length)})
 		}
-		if it.existingHead != nil {
-			comparisons = append(comparisons, comparison{c.label(it), it.existingHead, destination.add(was.Path, it.existing.Size)})
+		if it.existingSum != nil {
+			unchanged = append(unchanged, agreement{it, it.existingSum, destination.add(was.Path, it.existingSum.length)})
 		}
 	}
 	if err := takeSums(ctx, source, destination); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(comparisons, func(c comparison) bool { return *c.was != *c.now }); i >= 0 {
-		return action.Stale(fmt.Sprintf("%q has changed", comparisons[i].path))
+	if it := firstBroken(unchanged); it != nil {
+		return action.Stale(fmt.Sprintf("%q has changed", c.label(it)))
 	}
 	for _, it := range c.items {
 		it.source = sources[it.source.Path]

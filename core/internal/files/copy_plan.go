@@ -2,9 +2,11 @@ package files
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
@@ -21,8 +23,11 @@ type CopyRequest struct {
 	Source, Destination string
 	Overwrite           bool
 	Exclude             []string
-	// replaceLink takes a link at the destination as itself.
-	replaceLink bool
+	// Checksum lifts the limit on how much is compared by content.
+	Checksum bool
+	// isMove sends every file, as the source is about to go, and takes a link at
+	// the destination as itself.
+	isMove bool
 }
 
 // CopyPreview counts each class of file, and names the first few.
@@ -48,36 +53,42 @@ type Tally struct {
 }
 
 func (t *Tally) add(relative string, entry transport.Entry, remark string) {
-	const roomForPaths = 4000
+	const roomForPaths = 3000
 	if t.Count++; entry.Kind == transport.File {
 		t.Bytes += entry.Size
 		remark = strings.TrimSuffix(text.Bytes(entry.Size)+", "+remark, ", ")
 	} else if remark == "" {
 		remark = string(entry.Kind)
 	}
-	if t.room += len(relative) + len(remark) + 6; t.room < roomForPaths || t.Count == 1 {
-		t.Paths = append(t.Paths, fmt.Sprintf("%s (%s)", text.End(text.OneLine(relative), 300), remark))
+	if t.room < roomForPaths {
+		line := fmt.Sprintf("%s (%s)", text.End(relative, 200), remark)
+		encoded, _ := json.Marshal(line)
+		t.Paths, t.room = append(t.Paths, line), t.room+len(encoded)+1
 	}
 }
 
-// item is a file or link to send. Its entries' paths are relative; "" is the top.
+// item is a file, link or folder to send. Its entries' paths are relative; "" is the top.
 type item struct {
 	source transport.Entry
 	// existing is what it replaces, or Missing.
 	existing transport.Entry
-	// sourceHead and existingHead are checksums of the first bytes, where taken.
-	sourceHead, existingHead *uint32
+	// sourceSum and existingSum are checksums from the preview, where taken.
+	sourceSum, existingSum *checksum
+	// grew is set if the source was longer when it was read than at confirmation.
+	grew bool
 }
 
 // copying is a CopyRequest worked out.
 type copying struct {
 	CopyRequest
 	source, destination transport.Entry
-	folders             []transport.Entry // to create, parents first
+	folders             []*item // to create or merge into, parents first
 	items               []*item
 	stage               string
 
 	fresh, replaced, unchanged, differing, skipped Tally
+	// uncompared counts the files that were judged by size and time alone.
+	uncompared int
 }
 
 // stageFor names the folder in which files wait until they are verified. It must
@@ -107,13 +118,20 @@ func PlanCopy(ctx context.Context, r CopyRequest) (*action.Plan, error) {
 			return nil, fmt.Errorf("the destination already exists and differs, in %s: %s; set overwrite to replace, or choose another destination",
 				text.Count(c.differing.Count, "file"), text.Clip(strings.Join(c.differing.Paths, ", "), 1500))
 		}
-		kept := text.Count(c.differing.Count, "file") + " that differ at the destination are NOT sent; set overwrite to replace them"
+		kept := "NOT sent, for differing at the destination: " + text.Count(c.differing.Count, "file") + " (set overwrite to replace)"
 		preview.Notes, done = append(preview.Notes, kept), done+"; "+kept
 	}
 	if c.skipped.Count > 0 {
 		done += fmt.Sprintf("; %d skipped, as previewed", c.skipped.Count)
 	}
-	if len(c.items)+len(c.folders) == 0 {
+	if c.uncompared > 0 {
+		preview.Notes = append(preview.Notes, fmt.Sprintf("judged by size and time alone, as only %s is compared by content: %s (set checksum to compare all)",
+			text.Bytes(comparedBytes), text.Count(c.uncompared, "file")))
+	}
+	if c.source.Kind == transport.Link {
+		preview.Notes = append(preview.Notes, fmt.Sprintf("the source is a link, and only the link is sent; for what it leads to, write %q", r.Source+"/"))
+	}
+	if len(c.items)+len(c.newFolders()) == 0 {
 		preview.Notes = append(preview.Notes, "there is nothing to send, so no need to confirm")
 	}
 	return &action.Plan{
@@ -148,9 +166,10 @@ func newCopy(ctx context.Context, r CopyRequest) (*copying, error) {
 		switch {
 		case blocked[path.Dir(entry.Path)]:
 			blocked[entry.Path] = isFolder
-		case existing.Kind == transport.Missing && isFolder:
-			c.folders = append(c.folders, entry)
-		case existing.Kind == transport.Directory && isFolder && !existing.Unreadable:
+		case r.From == r.To && Within(path.Join(s.destination.Path, entry.Path), s.source.Path):
+			return nil, fmt.Errorf("part of %q would be copied into itself; choose a destination that does not hold it", r.Source)
+		case isFolder && (existing.Kind == transport.Missing || existing.Kind == transport.Directory && !existing.Unreadable):
+			c.folders = append(c.folders, &item{source: entry, existing: existing})
 		case !isFolder && existing.Kind != transport.Directory && existing.Kind != transport.Special:
 			candidates = append(candidates, &item{source: entry, existing: existing})
 		case entry.Path != "" && (existing.Kind == transport.Link || entry.Kind == transport.Link || existing.Unreadable):
@@ -162,6 +181,14 @@ func newCopy(ctx context.Context, r CopyRequest) (*copying, error) {
 		}
 	}
 	return c, c.classify(ctx, candidates)
+}
+
+func (c *copying) newFolders() []*item {
+	return slices.DeleteFunc(slices.Clone(c.folders), func(it *item) bool { return it.existing.Kind != transport.Missing })
+}
+
+func (c *copying) staleSource(it *item) error {
+	return action.Stale(fmt.Sprintf("the source %q has changed", c.label(it)))
 }
 
 func (c *copying) label(it *item) string {

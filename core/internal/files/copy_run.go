@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -93,8 +94,8 @@ func (c *copying) change(ctx context.Context, ops []transport.Op) error {
 
 // layOut returns the folders to make, and the parcels in order of their folders.
 func (c *copying) layOut() (setup []transport.Op, small, large []parcel) {
-	for _, folder := range c.folders {
-		setup = append(setup, transport.Op{Kind: transport.Mkdir, Path: path.Join(c.destination.Path, folder.Path), Perm: folder.Perm | 0o700})
+	for _, folder := range c.newFolders() {
+		setup = append(setup, transport.Op{Kind: transport.Mkdir, Path: path.Join(c.destination.Path, folder.source.Path), Perm: folder.source.Perm | 0o700})
 	}
 	if len(c.items) == 0 {
 		return setup, nil, nil
@@ -191,57 +192,19 @@ func (c *copying) deliver(ctx context.Context, batch []parcel, carry carrier, ru
 	return c.change(ctx, append(links, renames...))
 }
 
-// verify compares what arrived with the source as it is now, up to the length
-// sent. That catches a source rewritten on the way as well as damage.
-func (c *copying) verify(ctx context.Context, files []parcel) error {
-	if c.From == c.To {
-		return nil // nothing crossed a network
-	}
-	sent, arrived := &sums{tree: c.From}, &sums{tree: c.To}
-	for _, p := range files {
-		sent.add(p.from, p.size())
-		arrived.add(p.staged, p.size())
-	}
-	if err := takeSums(ctx, sent, arrived); err != nil {
-		return fmt.Errorf("verifying: %w", err)
-	}
-	for i, p := range files {
-		if *sent.into[i] != *arrived.into[i] {
-			return fmt.Errorf("%q did not arrive intact, or was rewritten on the way", c.label(p.item))
-		}
-	}
-	return nil
-}
-
-// checkReplaced protects edits made at the destination during a long transfer.
-func (c *copying) checkReplaced(ctx context.Context, batch []parcel) error {
-	var replacing []parcel
-	var paths []string
-	for _, p := range batch {
-		if p.existing.Kind != transport.Missing {
-			replacing, paths = append(replacing, p), append(paths, p.to)
-		}
-	}
-	if paths == nil {
-		return nil
-	}
-	now, err := c.To.Files.Stat(ctx, paths)
-	for i, resolution := range now {
-		if !sameState(replacing[i].existing, resolution.Entry) {
-			return action.Stale(fmt.Sprintf("%q was kept, as it has changed", paths[i]))
-		}
-	}
-	return err
-}
-
 func (c *copying) copyOnHost(ctx context.Context, batch []parcel, progress func(int64)) error {
 	var ops []transport.Op
+	var sources []string
 	for _, p := range batch {
-		ops = append(ops, transport.Op{Kind: transport.Copy, Path: p.from, To: p.staged})
+		ops, sources = append(ops, transport.Op{Kind: transport.Copy, Path: p.from, To: p.staged}), append(sources, p.from)
 	}
 	if err := c.change(ctx, ops); err != nil {
 		return err
 	}
 	progress(bytesOf(batch))
-	return nil
+	now, err := c.From.Files.Stat(ctx, sources)
+	for i, resolution := range now {
+		err = cmp.Or(err, c.checkSource(batch[i].item, resolution.Entry))
+	}
+	return err
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
@@ -22,14 +20,16 @@ const MaxCopyEntries = 500_000
 type survey struct {
 	source, destination transport.Entry
 	// entries is the source, parents first, by relative path; "" is the top.
-	entries  []transport.Entry
+	entries []transport.Entry
+	// existing is the destination, by key of relative path.
 	existing map[string]transport.Entry
+	key      func(string) string
 	skipped  Tally
 }
 
 // at returns what the destination has at a relative path.
 func (s *survey) at(relative string) transport.Entry {
-	if entry, ok := s.existing[relative]; ok {
+	if entry, ok := s.existing[s.key(relative)]; ok {
 		return entry
 	}
 	return transport.Entry{Path: relative, Kind: transport.Missing}
@@ -50,7 +50,7 @@ func (r CopyRequest) survey(ctx context.Context) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{existing: map[string]transport.Entry{}}
+	s := &survey{existing: map[string]transport.Entry{}, key: destination.bounds.key}
 	if s.source, s.destination, err = r.judge(source, destination); err != nil {
 		return nil, err
 	}
@@ -73,17 +73,9 @@ func (r CopyRequest) survey(ctx context.Context) (*survey, error) {
 	}
 	wanted := map[string]bool{}
 	for _, entry := range s.entries {
-		wanted[entry.Path], request.Depth = true, max(request.Depth, strings.Count(entry.Path, "/")+1)
+		wanted[s.key(entry.Path)], request.Depth = true, max(request.Depth, strings.Count(entry.Path, "/")+1)
 	}
 	return s, s.walkDestination(ctx, r.To, request, wanted)
-}
-
-func inParallel(tasks ...func() error) error {
-	var group errgroup.Group
-	for _, task := range tasks {
-		group.Go(func() error { return action.Guard(task) })
-	}
-	return group.Wait()
 }
 
 func (r CopyRequest) locate(ctx context.Context) (source, destination Place, err error) {
@@ -113,7 +105,7 @@ func (r CopyRequest) judge(from, to Place) (source, destination transport.Entry,
 		source, err = from.Itself()
 	}
 	destination, destinationErr := to.Follow()
-	if (source.Kind == transport.Link || r.replaceLink) && to.Entry.Kind == transport.Link {
+	if (source.Kind == transport.Link || r.isMove) && to.Entry.Kind == transport.Link {
 		destination, destinationErr = to.Itself()
 	}
 	switch err = cmp.Or(err, destinationErr); {
@@ -123,11 +115,11 @@ func (r CopyRequest) judge(from, to Place) (source, destination transport.Entry,
 	case source.Kind == transport.Special:
 		err = fmt.Errorf("%q is a FIFO, socket or device, which cannot be copied", r.Source)
 	case source.Kind != transport.Directory && strings.HasSuffix(r.Destination, "/"):
-		err = fmt.Errorf("the destination is the exact path of the result, never a folder to drop it into; write %q", r.Destination+path.Base(source.Path))
-	case r.From == r.To && (from.bounds.within(destination.Path, source.Path) || source.Kind == transport.Link && from.Final.Path == destination.Path):
+		err = notExactDestination(r.Destination, source.Path)
+	case r.From == r.To && (from.bounds.within(destination.Path, source.Path) || source.Kind == transport.Link && from.bounds.key(from.Final.Path) == from.bounds.key(destination.Path)):
 		err = fmt.Errorf("%q cannot be copied onto or into itself", r.Source)
-	case source.Kind == transport.Link && len(to.bounds.protectedBelow(destination.Path, false)) > 0:
-		err = fmt.Errorf("%q is the place of something %w", r.Destination, ErrProtected)
+	case source.Kind != transport.Directory && destination.Kind != transport.Directory && to.bounds.needsFolderAt(destination.Path):
+		err = reservedPlace(r.Destination)
 	}
 	return source, destination, err
 }
@@ -135,7 +127,9 @@ func (r CopyRequest) judge(from, to Place) (source, destination transport.Entry,
 func walkRequest(dir string, bounds *Bounds, exclude []glob) transport.WalkRequest {
 	request := transport.WalkRequest{Path: dir, Prune: bounds.protectedBelow(dir, false)}
 	for _, g := range exclude {
-		if g.isName() {
+		if g.isLiteral() && g.hasPath() {
+			request.Prune = append(request.Prune, strings.TrimPrefix(string(g), "/"))
+		} else if g.isLiteral() {
 			request.PruneNames = append(request.PruneNames, string(g))
 		}
 	}
@@ -144,10 +138,10 @@ func walkRequest(dir string, bounds *Bounds, exclude []glob) transport.WalkReque
 
 func (s *survey) walkSource(ctx context.Context, from *Tree, fromBounds, toBounds *Bounds, exclude []glob) error {
 	request := walkRequest(s.source.Path, fromBounds, exclude)
-	guarded := request.Prune != nil || toBounds.protectedBelow(s.destination.Path, false) != nil
+	guarded := fromBounds.needsFolderAt(s.source.Path) || toBounds.needsFolderAt(s.destination.Path)
 	// Only what lies directly in a folder that was taken is taken, so nothing that
 	// the host lists can lead through a link or out of the destination.
-	taken := map[string]bool{".": true}
+	taken, names := map[string]bool{".": true}, map[string]bool{}
 	err := from.walkAll(ctx, request, func(entry transport.Entry) error {
 		if !filepath.IsLocal(entry.Path) || path.Clean(entry.Path) != entry.Path || entry.Path == "." {
 			return fmt.Errorf("the host listed %q, which is not a path inside %q", entry.Path, s.source.Path)
@@ -156,9 +150,12 @@ func (s *survey) walkSource(ctx context.Context, from *Tree, fromBounds, toBound
 		switch {
 		case !taken[path.Dir(entry.Path)] || action.IsLitter(entry.Path):
 		case slices.ContainsFunc(exclude, func(g glob) bool { return g.matches(entry.Path) }):
-		case guarded && (fromBounds.isProtected(path.Join(s.source.Path, entry.Path)) || toBounds.isProtected(target) ||
-			entry.Kind == transport.Link && toBounds.protectedBelow(target, false) != nil):
+		case guarded && (fromBounds.isProtected(path.Join(s.source.Path, entry.Path)) || toBounds.isProtected(target)):
 			s.skipped.add(entry.Path, entry, "protected")
+		case guarded && entry.Kind != transport.Directory && toBounds.needsFolderAt(target):
+			s.skipped.add(entry.Path, entry, "the place of a root or of protected files")
+		case names[s.key(entry.Path)]:
+			s.skipped.add(entry.Path, entry, "the destination cannot tell this name from another")
 		case entry.Unreadable:
 			s.skipped.add(entry.Path, entry, "unreadable")
 		case entry.Kind == transport.Special:
@@ -166,6 +163,7 @@ func (s *survey) walkSource(ctx context.Context, from *Tree, fromBounds, toBound
 		case len(s.entries) > MaxCopyEntries:
 			return tooManyEntries(s.source.Path)
 		default:
+			names[s.key(entry.Path)] = true
 			if s.entries = append(s.entries, entry); entry.Kind == transport.Directory {
 				taken[entry.Path] = true
 			}
@@ -179,8 +177,8 @@ func (s *survey) walkSource(ctx context.Context, from *Tree, fromBounds, toBound
 // walkDestination keeps the wanted entries, or all if wanted is nil.
 func (s *survey) walkDestination(ctx context.Context, to *Tree, request transport.WalkRequest, wanted map[string]bool) error {
 	return to.walkAll(ctx, request, func(entry transport.Entry) error {
-		if wanted == nil || wanted[entry.Path] {
-			s.existing[entry.Path] = entry
+		if key := s.key(entry.Path); wanted == nil || wanted[key] {
+			s.existing[key] = entry
 		}
 		if len(s.existing) > MaxCopyEntries+1 {
 			return tooManyEntries(request.Path)

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
@@ -20,9 +19,6 @@ import (
 func (c *copying) receive(stage *os.Root, p parcel, fill func(io.Writer) error) error {
 	name := strings.TrimPrefix(p.staged, c.stage+"/")
 	file, err := stage.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, os.ErrExist) {
-		return fmt.Errorf("this machine cannot tell the name %q from another in its folder, which differs only in case; exclude one", c.label(p.item))
-	}
 	if err != nil {
 		return err
 	}
@@ -87,9 +83,11 @@ func (c *copying) unpack(archive *tar.Reader, batch []parcel, names []string, pr
 		if err != nil {
 			return fmt.Errorf("receiving %q: %w", c.label(p.item), err)
 		}
-		rewritten := header.Size == p.size() && header.ModTime.Unix() != p.source.ModTime.Unix()
-		if header.Name != names[i] || header.Typeflag != tar.TypeReg || header.Size < p.size() || rewritten {
-			return action.Stale(fmt.Sprintf("the source %q has changed", c.label(p.item)))
+		if header.Name != names[i] || header.Typeflag != tar.TypeReg {
+			return fmt.Errorf("the host sent %.200q where the file %q was expected", header.Name, c.label(p.item))
+		}
+		if err := c.checkSource(p.item, transport.Entry{Kind: transport.File, Size: header.Size, ModTime: header.ModTime}); err != nil {
+			return err
 		}
 		if err := c.receive(stage, p, func(w io.Writer) error {
 			_, err := io.CopyBuffer(&countingWriter{w: w, progress: progress}, io.LimitReader(archive, p.size()), buffer)

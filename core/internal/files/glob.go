@@ -32,5 +32,4 @@ func (g glob) matches(relative string) bool {
 	return g == "" || doublestar.MatchUnvalidated(strings.TrimPrefix(string(g), "/"), relative)
 }
 
-// isName reports whether the glob is one literal name.
-func (g glob) isName() bool { return g != "" && !strings.ContainsAny(string(g), `/*?[{\`) }
+func (g glob) isLiteral() bool { return g != "" && !strings.ContainsAny(string(g), `*?[{\`) }

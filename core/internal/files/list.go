@@ -2,13 +2,12 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
@@ -53,14 +52,35 @@ func (t *Tree) List(ctx context.Context, r ListRequest) (listing Listing, err er
 	if r.Depth == 0 && !pattern.hasPath() {
 		r.Depth = 1
 	}
-	err = t.atRealPath(ctx, r.Path, func(bounds *Bounds, real string) error {
+	top, err := t.atRealPath(ctx, r.Path, func(bounds *Bounds, real string) (err error) {
 		listing, err = t.list(ctx, r, pattern, bounds, real)
 		return err
 	})
-	if errors.Is(err, fs.ErrNotExist) {
-		err = notFound(r.Path)
+	switch top.Kind {
+	case transport.Missing:
+		return Listing{}, notFound(r.Path)
+	case transport.File, transport.Special: // it lists as itself
+		listing.Path, top.Path = path.Dir(top.Path), path.Base(top.Path)
+		listing.Entries, listing.Paging = text.Page([]ListedEntry{listed(top)}, 1, r.Offset, r.Limit)
+		return listing, nil
 	}
-	return listing, err
+	if err != nil {
+		return Listing{}, err
+	}
+	return listing, nil
+}
+
+func listed(entry transport.Entry) ListedEntry {
+	l := ListedEntry{Path: entry.Path, Type: entry.Kind, Modified: timestamp(entry.ModTime), Target: entry.Target}
+	if entry.Kind == transport.File {
+		l.Size = &entry.Size
+	}
+	if entry.Unreadable {
+		l.Note = "unreadable"
+	} else if !utf8.ValidString(entry.Path) {
+		l.Note = "the name is not UTF-8, so only a call on its folder can reach it"
+	}
+	return l
 }
 
 func (t *Tree) list(ctx context.Context, r ListRequest, pattern glob, bounds *Bounds, dir string) (Listing, error) {
@@ -84,13 +104,6 @@ func (t *Tree) list(ctx context.Context, r ListRequest, pattern glob, bounds *Bo
 		listing.Incomplete = fmt.Sprintf("the listing stopped after %s; name a subfolder or a smaller depth", scanTime)
 	case err != nil && limited.Err() != nil && ctx.Err() == nil:
 		return listing, fmt.Errorf("nothing was found in the %s that a listing may take; name a subfolder or a smaller depth", scanTime)
-	case err != nil && limited.Err() == nil && !errors.Is(err, transport.ErrLink) && !errors.Is(err, transport.ErrOutcomeUnknown):
-		entry, _, readErr := t.readReal(ctx, transport.ReadRequest{Path: dir})
-		if readErr != nil || entry.Kind == transport.Directory {
-			return listing, err
-		}
-		listing.Path, entry.Path = path.Dir(dir), path.Base(dir) // a file lists as itself
-		first.add(entry)
 	case err != nil:
 		return listing, err
 	case unreadable > 0:
@@ -99,16 +112,11 @@ func (t *Tree) list(ctx context.Context, r ListRequest, pattern glob, bounds *Bo
 	first.trim()
 	var entries []ListedEntry
 	for _, entry := range first.entries[min(r.Offset, len(first.entries)):] {
-		listed := ListedEntry{Path: entry.Path, Type: entry.Kind, Modified: timestamp(entry.ModTime), Target: entry.Target}
-		if entry.Kind == transport.File {
-			listed.Size = &entry.Size
+		shown := listed(*entry)
+		if bounds.isProtected(path.Join(dir, entry.Path)) {
+			shown.Note = "protected"
 		}
-		if bounds.isProtected(path.Join(listing.Path, entry.Path)) {
-			listed.Note = "protected"
-		} else if entry.Unreadable {
-			listed.Note = "unreadable"
-		}
-		entries = append(entries, listed)
+		entries = append(entries, shown)
 	}
 	listing.Entries, listing.Total = text.Fit(entries, text.Budget), first.total
 	if next := r.Offset + len(listing.Entries); next < first.total {

@@ -1,23 +1,21 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
+	"slices"
 	"sync"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
-	"github.com/tcs-mcp/tcs-mcp/core/internal/journal"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
 // ManageRequest is a manage_files call. Operation is mkdir, copy, move or delete.
 type ManageRequest struct {
-	Operation, Path, Destination string
-	Recursive, Overwrite         bool
+	Operation, Path, Destination   string
+	Recursive, Overwrite, Checksum bool
 }
 
 // ManagePreview describes a mkdir, move or delete.
@@ -46,7 +44,7 @@ func (t *Tree) PlanManage(ctx context.Context, r ManageRequest, liveJobs LiveJob
 	case "mkdir":
 		return t.planMkdir(ctx, r.Path)
 	case "copy":
-		return PlanCopy(ctx, CopyRequest{Verb: "copy", From: t, To: t, Source: r.Path, Destination: r.Destination, Overwrite: r.Overwrite})
+		return PlanCopy(ctx, CopyRequest{Verb: "copy", From: t, To: t, Source: r.Path, Destination: r.Destination, Overwrite: r.Overwrite, Checksum: r.Checksum})
 	}
 	return t.planRemoval(ctx, r, liveJobs)
 }
@@ -113,33 +111,22 @@ func (t *Tree) locate(ctx context.Context, r ManageRequest) (m removal, err erro
 	if m.source.Kind == transport.Missing {
 		return m, notFound(r.Path)
 	}
-	if r.Operation == "delete" {
-		return m, nil
-	}
-	_, leadsErr := places[1].Follow()
-	if m.destination, err = places[1].Itself(); err != nil || leadsErr != nil {
-		return m, cmp.Or(leadsErr, err)
-	}
-	m.parentMissing = m.destination.Kind == transport.Missing && places[2].Final.Kind == transport.Missing
-	held := bounds.protectedBelow(m.destination.Path, false)
-	switch {
-	case len(held) > 0:
-		err = fmt.Errorf("%q is where %s belongs, which is %w", r.Destination, held[0], ErrProtected)
-	case Within(m.destination.Path, m.source.Path):
-		err = fmt.Errorf("%q cannot be moved onto or into itself", r.Path)
-	case places[1].Final.Kind == transport.Directory:
-		err = fmt.Errorf("%q is an existing folder, and a move never replaces or merges one; the destination is the exact path of the result, as in %q",
-			r.Destination, path.Join(r.Destination, path.Base(m.source.Path)))
-	case m.source.Kind == transport.Link && places[0].Final.Path == m.destination.Path:
-		err = fmt.Errorf("%q is a link to %q, so the move would destroy the only copy", r.Path, r.Destination)
-	case m.destination.Kind != transport.Missing && m.source.Kind == transport.Directory:
-		err = fmt.Errorf("%q exists and is not a folder; delete it first, or choose another name", r.Destination)
-	case m.destination.Kind != transport.Missing && !r.Overwrite:
-		err = fmt.Errorf("%q already exists; set overwrite to replace it, or choose another name", r.Destination)
-	case m.parentMissing:
-		_, err = places[2].Follow()
+	if r.Operation == "move" {
+		err = m.judgeMove(r, places[0], places[1], places[2])
 	}
 	return m, err
+}
+
+// liveJobs asks about all that goes: the source, and a destination that is replaced.
+func (m removal) liveJobs(ctx context.Context, ask LiveJobs) ([]string, error) {
+	var atSource, atDestination []string
+	err := inParallel(func() (err error) { atSource, err = ask(ctx, m.source.Path); return err }, func() (err error) {
+		if m.destination.Kind == transport.File {
+			atDestination, err = ask(ctx, m.destination.Path)
+		}
+		return err
+	})
+	return slices.Compact(append(atSource, atDestination...)), err
 }
 
 func (t *Tree) planRemoval(ctx context.Context, r ManageRequest, liveJobs LiveJobs) (*action.Plan, error) {
@@ -150,9 +137,7 @@ func (t *Tree) planRemoval(ctx context.Context, r ManageRequest, liveJobs LiveJo
 	preview := ManagePreview{Operation: r.Operation, Path: m.source.Path, Type: m.source.Kind, Destination: m.destination.Path}
 	var asking sync.WaitGroup
 	var jobsErr error
-	asking.Go(func() {
-		jobsErr = action.Guard(func() (err error) { preview.LiveJobs, err = liveJobs(ctx, m.source.Path); return err })
-	})
+	asking.Go(func() { preview.LiveJobs, jobsErr = m.liveJobs(ctx, liveJobs) })
 	m.content, err = t.count(ctx, m.source)
 	if asking.Wait(); err != nil {
 		return nil, err
@@ -224,50 +209,4 @@ func (t *Tree) recheckRemoval(ctx context.Context, r ManageRequest, was removal)
 		return action.Stale(fmt.Sprintf("%q has changed or appeared", r.Destination))
 	}
 	return nil
-}
-
-func (t *Tree) addMove(plan *action.Plan, m removal) {
-	from, to := m.source.Path, m.destination.Path
-	stage := stageFor(m.source.Kind, to)
-	plan.Paths, plan.Litter = append(plan.Paths, to), []journal.Litter{{Path: stage}}
-	plan.Apply = func(ctx context.Context, run *action.Run) action.Outcome {
-		ops := []transport.Op{{Kind: transport.Rename, Path: from, To: to, Replace: m.destination.Kind != transport.Missing}}
-		if m.parentMissing {
-			ops = append([]transport.Op{{Kind: transport.Mkdir, Path: path.Dir(to)}}, ops...)
-		}
-		err := t.Files.Change(ctx, ops)
-		if errors.Is(err, transport.ErrCrossDevice) {
-			err = t.moveByCopy(ctx, m, stage, run)
-		}
-		outcome := action.Conclude(err, "moved "+text.Count(m.content.files, "file"), "look at both paths with list_files")
-		outcome.Path = to
-		return outcome
-	}
-}
-
-// moveByCopy crosses file systems, as from /home to /fast. The source is deleted
-// only once all of it has been copied and it has not changed.
-func (t *Tree) moveByCopy(ctx context.Context, m removal, stage string, run *action.Run) error {
-	c, err := newCopy(ctx, CopyRequest{From: t, To: t, Source: m.source.Path, Destination: m.destination.Path, Overwrite: true, replaceLink: true})
-	if err != nil {
-		return err
-	}
-	if c.skipped.Count > 0 {
-		return fmt.Errorf("the destination is on another file system, and some of the source cannot be copied there: %s. Nothing was moved", c.skipped.Paths[0])
-	}
-	if c.destination.Path != m.destination.Path || !sameState(c.destination, m.destination) {
-		return errors.New("the destination changed during the move; nothing was moved")
-	}
-	c.stage = stage
-	if err := c.run(ctx, run); err != nil {
-		return fmt.Errorf("copying to the other file system: %w; the source is intact", err)
-	}
-	_, places, err := t.Resolve(ctx, m.source.Path)
-	if err != nil {
-		return err
-	}
-	if now, err := t.count(ctx, places[0].Entry); err != nil || now != m.content {
-		return errors.Join(err, errors.New("the source changed while it was copied to the other file system, so it was kept; compare the two, then delete one"))
-	}
-	return t.Files.Change(ctx, []transport.Op{{Kind: transport.Remove, Path: m.source.Path}})
 }

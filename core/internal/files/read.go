@@ -51,14 +51,17 @@ type MissingError struct{ error }
 
 // ReadBytes returns part of a file with its description.
 func (t *Tree) ReadBytes(ctx context.Context, request transport.ReadRequest) (entry transport.Entry, data []byte, err error) {
-	err = t.atRealPath(ctx, request.Path, func(_ *Bounds, real string) error {
+	_, err = t.atRealPath(ctx, request.Path, func(_ *Bounds, real string) (err error) {
 		entry, data, err = t.readReal(ctx, transport.ReadRequest{Path: real, Offset: request.Offset, Length: request.Length})
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		err = MissingError{notFound(request.Path)}
 	}
-	return entry, data, err
+	if err != nil {
+		return transport.Entry{}, nil, err
+	}
+	return entry, data, nil
 }
 
 func (t *Tree) readReal(ctx context.Context, request transport.ReadRequest) (transport.Entry, []byte, error) {
@@ -67,19 +70,28 @@ func (t *Tree) readReal(ctx context.Context, request transport.ReadRequest) (tra
 	return entry, data.Bytes(), err
 }
 
+// window is the bytes to fetch for a page: with a margin on each side, to tell
+// where characters begin, and enough to tell text from data.
+func (r ReadRequest) window(limit int) transport.ReadRequest {
+	const sniffBytes = 512
+	window := transport.ReadRequest{Path: r.Path, Offset: max(r.Offset-utf8.UTFMax, 0), Length: int64(max(limit, sniffBytes) + 3*utf8.UTFMax)}
+	if r.TailLines > 0 {
+		window.Offset = -window.Length
+	} else if r.Offset == 0 && hasImageName(r.Path) {
+		window.Length = MaxImageBytes // saves a round trip
+	}
+	return window
+}
+
 // Read returns a page of a file of any size, cut only between characters.
 func (t *Tree) Read(ctx context.Context, r ReadRequest) (Page, error) {
-	const sniffBytes = 512
 	limit := min(cmp.Or(r.MaxBytes, text.Budget), text.Budget)
-	request := transport.ReadRequest{Path: r.Path, Offset: r.Offset, Length: int64(max(limit, sniffBytes) + 2*utf8.UTFMax)}
-	if r.TailLines > 0 {
-		request.Offset = -request.Length
-	}
-	entry, data, err := t.ReadBytes(ctx, request)
+	window := r.window(limit)
+	entry, data, err := t.ReadBytes(ctx, window)
 	if err != nil {
 		return Page{}, err
 	}
-	start, _ := request.Span(entry.Size)
+	start, _ := window.Span(entry.Size)
 	page := Page{Path: entry.Path, Type: "text", Size: entry.Size, Modified: timestamp(entry.ModTime), NextOffset: entry.Size, EOF: true}
 	switch {
 	case entry.Kind == transport.Directory:
@@ -89,43 +101,47 @@ func (t *Tree) Read(ctx context.Context, r ReadRequest) (Page, error) {
 		return page, nil
 	case start == 0 && imageType(data) != "":
 		return t.readImage(ctx, page, data)
-	}
-	end := start + int64(len(data))
-	if r.TailLines > 0 {
-		data = afterHole(data)
-	}
-	if isBinary(data) {
-		page.Type, page.Note = "binary", "this is not text (or is UTF-16), so it is not shown; transfer_files copies it, and run_command can run a program on it"
+	case r.Offset > entry.Size:
+		page.Offset, page.Note = entry.Size, "the offset is past the end; if the file was rewritten, read it again from 0"
 		return page, nil
 	}
-	if int64(len(data)) < end {
+	end := start + int64(len(data))
+	if r.TailLines == 0 {
+		_, first := text.Straddle(data, min(int(r.Offset-start), len(data)))
+		data = data[first:]
+	} else if data = afterHole(data); int64(len(data)) < end {
 		data = text.TrimPartialStart(data)
 	}
 	page.Offset = end - int64(len(data))
 	if end < entry.Size || r.Growing {
 		data = text.TrimPartialEnd(data)
 	}
-	if r.TailLines > 0 {
+	switch binary := isBinary(data); {
+	case binary && r.Offset > 0:
+		page.Type, page.Note = "binary", "this part of the file is not text, so it is not shown; nextOffset is past it"
+		page.NextOffset, page.EOF = end, end >= entry.Size
+		return page, nil
+	case binary:
+		page.Type, page.Note = "binary", "this is not text (or is UTF-16), so it is not shown; transfer_files copies it, and run_command can run a program on it"
+		return page, nil
+	case r.TailLines > 0:
 		page.cutTail(data, r.TailLines, limit)
-	} else {
+	default:
 		page.cutHead(data, limit)
 	}
 	page.NextOffset = page.Offset + int64(len(page.Text))
 	page.EOF = page.NextOffset >= entry.Size
 	if !utf8.ValidString(page.Text) {
 		page.Note = strings.TrimPrefix(page.Note+"; some bytes are not UTF-8 (Shift-JIS, perhaps) and show as \uFFFD", "; ")
-	} else if r.Offset > entry.Size {
-		page.Note = "the offset is past the end; if the file was rewritten, read it again from 0"
 	}
 	return page, nil
 }
 
+// cutHead takes at least one character, so that paging always moves on.
 func (p *Page) cutHead(data []byte, limit int) {
 	_, firstCharacter := utf8.DecodeRune(data)
-	if limit = max(limit, firstCharacter); limit < len(data) {
-		data = text.TrimPartialEnd(data[:limit])
-	}
-	p.Text = string(text.Head(data, text.Budget))
+	end, _ := text.Straddle(data, min(max(limit, firstCharacter), len(data)))
+	p.Text = string(text.Head(data[:end], text.Budget))
 }
 
 func (p *Page) cutTail(data []byte, lines, limit int) {
@@ -153,29 +169,6 @@ func afterHole(data []byte) []byte {
 		return data[end:]
 	}
 	return data
-}
-
-func isBinary(data []byte) bool {
-	controls := 0
-	for _, c := range data {
-		if c == 0 {
-			return true
-		}
-		if c < ' ' && (c < '\a' || c > '\r') && c != 0x1b {
-			controls++
-		}
-	}
-	return controls > 2 && controls > len(data)/25
-}
-
-func imageType(data []byte) string {
-	switch {
-	case bytes.HasPrefix(data, []byte("\x89PNG\r\n\x1a\n")):
-		return "image/png"
-	case bytes.HasPrefix(data, []byte("\xff\xd8\xff")):
-		return "image/jpeg"
-	}
-	return ""
 }
 
 func (t *Tree) readImage(ctx context.Context, page Page, data []byte) (_ Page, err error) {

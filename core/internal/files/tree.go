@@ -5,14 +5,16 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/login"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
@@ -99,27 +101,39 @@ func (t *Tree) Follow(ctx context.Context, p string) (*Bounds, transport.Entry, 
 	return bounds, entry, err
 }
 
-// atRealPath calls use with the real path of p, for a transport method that
-// refuses links. Most paths have none, so it first tries p as written, which
-// saves a round trip.
-func (t *Tree) atRealPath(ctx context.Context, p string, use func(bounds *Bounds, real string) error) error {
-	const trustBoundsFor = time.Minute
+// atRealPath judges p and calls use with its real path, for a transport method
+// that only reads and refuses links. Most paths have none, so to save a round trip
+// use is first tried on p as written, while p is being judged. The last call counts.
+func (t *Tree) atRealPath(ctx context.Context, p string, use func(bounds *Bounds, real string) error) (entry transport.Entry, err error) {
 	absolute, err := t.Absolute(ctx, p)
 	if err != nil {
-		return err
+		return entry, err
 	}
-	if bounds := t.latest.Load(); bounds != nil && time.Since(bounds.takenAt) < trustBoundsFor {
-		if real, ok := bounds.guessReal(absolute); ok {
-			if err := use(bounds, real); !errors.Is(err, transport.ErrLink) {
-				return err
-			}
+	var bounds *Bounds
+	var guess string
+	var useErr error
+	tasks := []func() error{func() (err error) { bounds, entry, err = t.Follow(ctx, p); return err }}
+	earlier := t.latest.Load()
+	if earlier != nil {
+		if real, ok := earlier.guessReal(absolute); ok {
+			guess, tasks = real, append(tasks, func() error { useErr = use(earlier, real); return nil })
 		}
 	}
-	bounds, entry, err := t.Follow(ctx, p)
-	if err != nil {
-		return err
+	if err := inParallel(tasks...); err != nil {
+		return transport.Entry{}, err
 	}
-	return use(bounds, entry.Path)
+	if guess != entry.Path || !slices.Equal(earlier.protected, bounds.protected) {
+		useErr = use(bounds, entry.Path)
+	}
+	return entry, useErr
+}
+
+func inParallel(tasks ...func() error) error {
+	var group errgroup.Group
+	for _, task := range tasks {
+		group.Go(func() error { return action.Guard(task) })
+	}
+	return group.Wait()
 }
 
 // runTool runs one of the host's standard programs. They need no login
@@ -138,12 +152,6 @@ func (f *firstLines) Write(p []byte) (int, error) {
 	f.kept = append(f.kept, p[:min(len(p), limit-len(f.kept))]...)
 	return len(p), nil
 }
-
-func notFound(p string) error {
-	return fmt.Errorf("%q does not exist; list_files shows what does (relative paths start at the first root)", p)
-}
-
-func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 // sameState reports whether a file is as it was.
 func sameState(a, b transport.Entry) bool {

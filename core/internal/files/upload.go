@@ -19,10 +19,13 @@ import (
 func (c *copying) readParcel(ctx context.Context, p parcel, w io.Writer, progress func(int64)) error {
 	counted := &countingWriter{w: w, progress: progress}
 	entry, err := c.From.Files.Read(ctx, transport.ReadRequest{Path: p.from, Length: p.size()}, counted)
-	if err == nil && (counted.written != p.size() || !sameState(entry, p.source) && entry.Size <= p.size()) {
-		return action.Stale(fmt.Sprintf("the source %q has changed", c.label(p.item)))
+	if err != nil {
+		return err
 	}
-	return err
+	if counted.written != p.size() {
+		return c.staleSource(p.item)
+	}
+	return c.checkSource(p.item, entry)
 }
 
 type countingWriter struct {

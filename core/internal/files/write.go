@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -125,7 +127,7 @@ func (t *Tree) PlanWrite(ctx context.Context, r WriteRequest) (*action.Plan, err
 			outcome := action.Conclude(err, "wrote "+text.Bytes(write.Size), "look at the file with read_file")
 			if outcome.Path = target; outcome.Status == action.Failed && write.Mode == transport.Replace {
 				outcome.Error += "; the file keeps its old content"
-			} else if outcome.Status == action.Failed && write.Mode == transport.Append {
+			} else if outcome.Status == action.Failed && write.Mode == transport.Append && !errors.Is(err, fs.ErrPermission) {
 				outcome.Error += "; part of the text may have been appended, so look at the file's end"
 			}
 			return outcome
@@ -154,6 +156,8 @@ func newContent(r WriteRequest, old before) ([]byte, error) {
 	switch {
 	case r.Mode == "create" && exists:
 		return nil, fmt.Errorf(`%q already exists; to change it, set mode to "overwrite", "append" or "replace"`, r.Path)
+	case r.Mode == "overwrite" && !utf8.Valid(old.content) && strings.ContainsRune(r.Content, utf8.RuneError):
+		return nil, fmt.Errorf(`%q is not UTF-8 (Shift-JIS, perhaps), and writing back the %c that read_file shows would destroy those characters; edit it with mode "replace", which keeps the other bytes`, r.Path, utf8.RuneError)
 	case r.Mode != "replace":
 		return []byte(r.Content), nil
 	case !exists:
@@ -188,19 +192,10 @@ func diff(r WriteRequest, old before, content []byte) string {
 	if err != nil {
 		return "(no diff: " + err.Error() + ")"
 	}
-	if unified == "" {
+	if unified == "" && old.entry.Kind == transport.Missing {
+		return "(an empty file)"
+	} else if unified == "" {
 		return "(the text does not change)"
 	}
 	return text.Clip(unified, text.Budget)
-}
-
-// summarize puts the end of each path after the lead, within a token's summary.
-func summarize(lead string, paths ...string) string {
-	const arrow = " -> "
-	room := (action.SummaryLength - len([]rune(lead)) - 2 - len(arrow)*(len(paths)-1)) / len(paths)
-	ends := make([]string, len(paths))
-	for i, p := range paths {
-		ends[i] = text.End(p, room)
-	}
-	return lead + ": " + strings.Join(ends, arrow)
 }

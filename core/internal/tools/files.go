@@ -81,6 +81,7 @@ func manageFiles() tool {
 		Destination string `json:"destination,omitempty" jsonschema:"The exact path of the result, never a folder to drop it into"`
 		Recursive   bool   `json:"recursive,omitempty" jsonschema:"Needed to delete a folder with content"`
 		Overwrite   bool   `json:"overwrite,omitempty"`
+		Checksum    bool   `json:"checksum,omitempty" jsonschema:"Copy: compare content past 1 GiB too"`
 	}
 	return newPreview("manage_files", "Preview making a directory, or copying, moving (renaming) or deleting on the host. Copying a folder merges. Acts on a link itself.",
 		func(ctx context.Context, c *call, a args) (*action.Plan, error) {
@@ -94,10 +95,11 @@ func transferFiles() tool {
 		LocalPath  string   `json:"localPath"`
 		RemotePath string   `json:"remotePath"`
 		Overwrite  bool     `json:"overwrite,omitempty" jsonschema:"Replace files that differ"`
+		Checksum   bool     `json:"checksum,omitempty" jsonschema:"Compare content past 1 GiB too"`
 		Exclude    []string `json:"exclude,omitempty" jsonschema:"Globs: .git, *.o, data/raw"`
 	}
 	return newPreview("transfer_files", "Preview uploading or downloading (sync, scp, rsync) a file or folder between this machine and the host over ssh. The destination is the exact path of the result. Unchanged files are skipped, so repeating resumes; nothing is deleted.",
 		func(ctx context.Context, c *call, a args) (*action.Plan, error) {
-			return c.PlanTransfer(ctx, a.Direction == "upload", a.LocalPath, a.RemotePath, files.CopyRequest{Overwrite: a.Overwrite, Exclude: a.Exclude})
+			return c.PlanTransfer(ctx, a.Direction == "upload", a.LocalPath, a.RemotePath, files.CopyRequest{Overwrite: a.Overwrite, Checksum: a.Checksum, Exclude: a.Exclude})
 		})
 }

@@ -1,0 +1,35 @@
+package files
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// isBinary tells data from text. It lets pass Shift-JIS, a terminal's control
+// codes, and the stray bytes of a Fortran program's unset strings.
+func isBinary(data []byte) bool {
+	controls := 0
+	for _, c := range data {
+		if c < ' ' && (c < '\a' || c > '\r') && c != '\x1b' {
+			controls++
+		}
+	}
+	return controls > len(data)/25 && (bytes.IndexByte(data, 0) >= 0 || !utf8.Valid(data))
+}
+
+func hasImageName(p string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(path.Ext(p)))
+}
+
+func imageType(data []byte) string {
+	switch {
+	case bytes.HasPrefix(data, []byte("\x89PNG\r\n\x1a\n")):
+		return "image/png"
+	case bytes.HasPrefix(data, []byte("\xff\xd8\xff")):
+		return "image/jpeg"
+	}
+	return ""
+}
