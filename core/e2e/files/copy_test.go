@@ -1,0 +1,191 @@
+package files_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/client"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
+)
+
+// route is one way to send files: a copy on the host, an upload or a download.
+type route struct {
+	session
+	verb     string
+	from, to string // the roots at each end
+}
+
+// preview takes the same relative path at each end, and more arguments as JSON.
+func (r route) preview(path, more string) client.Result {
+	r.t.Helper()
+	source, destination := r.from+"/"+path, r.to+"/"+path
+	switch r.verb {
+	case "upload":
+		return r.Try("transfer_files", `{"direction": "upload", "localPath": %s, "remotePath": %s`+more+`}`, source, destination)
+	case "download":
+		return r.Try("transfer_files", `{"direction": "download", "remotePath": %s, "localPath": %s`+more+`}`, source, destination)
+	}
+	return r.Try("manage_files", `{"operation": "copy", "path": %s, "destination": %s`+more+`}`, source, destination)
+}
+
+const overwrite = `, "overwrite": true`
+
+// send previews and confirms, and requires the counts of new, replaced, unchanged and differing files.
+func (r route) send(path, more string, want [4]int) client.Result {
+	r.t.Helper()
+	preview := r.preview(path, more)
+	equal(r.session, "the preview's error", preview.Error, "")
+	p := rig.As[files.CopyPreview](r.t, preview)
+	equal(r.session, "new, replaced, unchanged and differing", [4]int{p.New.Count, p.Replaced.Count, p.Unchanged.Count, p.Differing.Count}, want)
+	r.requireDone(preview.Token)
+	return preview
+}
+
+func (s session) eachRoute(name string, test func(route)) {
+	ends := [][3]string{{"copy", s.Root, s.Root}}
+	if s.SSH != nil {
+		ends = append(ends, [3]string{"upload", s.LocalRoot, s.Root}, [3]string{"download", s.Root, s.LocalRoot})
+	}
+	for _, e := range ends {
+		s.run(name+"/"+e[0], func(s session) { test(route{s, e[0], e[1] + "/" + e[0] + "-from", e[2] + "/" + e[0] + "-to"}) })
+	}
+}
+
+// fillProject makes seven files and links, of each kind that can be sent.
+func (s session) fillProject(dir string) {
+	s.writeOld(dir+"/src/main.c", "int main;")
+	s.writeOld(dir+"/large.bin", noise(3, large))
+	s.Write(dir+"/empty", "")
+	s.link(dir+"/data", "/no/such/place")
+	s.link(dir+"/src/up", "..")
+	s.must(errors.Join(os.Chmod(s.Write(dir+"/run.sh", "true"), 0o750), os.Chmod(dir+"/large.bin", 0o440),
+		os.Link(dir+"/src/main.c", dir+"/hard"), os.Mkdir(dir+"/private", 0o700)))
+}
+
+func TestCopyAndTransfer(t *testing.T) {
+	overBoth(t, rig.Options{}, func(s session) {
+		s.eachRoute("a folder", func(r route) {
+			r.fillProject(r.from + "/p")
+			r.requireShows(r.send("p", "", [4]int{7}), "large.bin (8 MiB)", "data (link)")
+			r.requireSameTree(r.to+"/p", r.from+"/p")
+			r.requireShows(r.send("p", "", [4]int{0, 0, 7}), "nothing to send")
+
+			r.must(os.Remove(r.to + "/p/run.sh"))
+			r.Write(r.to+"/p/theirs", "theirs")
+			r.Write(r.to+"/p/src/main.c", "edited there")
+			r.link(r.from+"/p/data", "/another/place")
+			r.requireShows(r.send("p", "", [4]int{1, 0, 4, 2}), "NOT sent")
+			r.requireContent(r.to+"/p/src/main.c", "edited there")
+			r.requireShows(r.preview("p", ""), "set overwrite", `"error"`)
+			r.requireShows(r.send("p", overwrite, [4]int{0, 2, 5}), "overwrite 2")
+			r.must(os.Remove(r.to + "/p/theirs"))
+			r.requireSameTree(r.to+"/p", r.from+"/p")
+		})
+		s.eachRoute("one thing", func(r route) {
+			r.Write(r.from+"/one/deep/file", "x")
+			r.must(os.Mkdir(r.from+"/one/hollow", 0o755))
+			r.link(r.from+"/one/link", "deep")
+			r.send("one/deep/file", "", [4]int{1})
+			r.send("one/hollow", "", [4]int{})
+			r.requireShows(r.send("one/link", "", [4]int{1}), "only the link")
+			r.requireSameTree(r.to+"/one", r.from+"/one")
+			r.must(os.Remove(r.to + "/one/link"))
+			r.send("one/link/", "", [4]int{1})
+			r.requireSameTree(r.to+"/one/link", r.from+"/one/deep")
+			r.Write(r.from+"/clash", "file")
+			r.Write(r.to+"/clash/x", "x")
+			r.requireShows(r.preview("clash", overwrite), "exact path")
+			r.requireShows(r.preview("absent", ""), "does not exist")
+		})
+		s.eachRoute("compared by content", func(r route) {
+			for _, size := range []int{10, 200_000} {
+				r.writeOld(fmt.Sprint(r.from, "/same/", size), strings.Repeat("x", size)+"new")
+				r.writeOld(fmt.Sprint(r.to, "/same/", size), strings.Repeat("x", size)+"old")
+			}
+			r.send("same", overwrite, [4]int{0, 2})
+			r.requireSameTree(r.to+"/same", r.from+"/same")
+			r.must(os.Chtimes(r.to+"/same/200000", time.Now(), time.Now()))
+			r.send("same", overwrite, [4]int{0, 0, 2})
+		})
+		s.eachRoute("what is skipped", func(r route) {
+			r.Write(r.from+"/skip/data/x", "x")
+			r.must(syscall.Mkfifo(r.from+"/skip/fifo", 0o644))
+			r.link(r.to+"/skip/data", r.Home)
+			r.requireShows(r.send("skip", overwrite, [4]int{}), "fifo (FIFO", "data (the destination has a link")
+			r.requireMissing(r.Home+"/x", r.to+"/skip/fifo")
+		})
+		s.eachRoute("only what was previewed", func(r route) {
+			r.Write(r.from+"/only/log", "step 1\n")
+			token := r.preview("only", "").Token
+			r.appendTo(r.from+"/only/log", "step 2\n")
+			r.Write(r.from+"/only/later", "x")
+			r.requireDone(token)
+			r.requireContent(r.to+"/only/log", "step 1\nstep 2\n")
+			r.requireMissing(r.to + "/only/later")
+		})
+		s.eachRoute("a change after the preview", func(r route) {
+			for i, change := range []func(from, to string){
+				func(from, _ string) { r.Write(from+"/sub/a", "rewritten, and longer") },
+				func(from, _ string) { r.writeOld(from+"/sub/a", "two") },
+				func(from, _ string) { r.must(os.Remove(from + "/sub/a")) },
+				func(_, to string) { r.Write(to+"/sub/a", "theirs") },
+				func(_, to string) { r.link(to+"/sub", r.Home) },
+			} {
+				dir := fmt.Sprint("stale", i)
+				from, to := r.from+"/"+dir, r.to+"/"+dir
+				r.writeOld(from+"/sub/a", "one")
+				r.must(os.MkdirAll(to+"/sub", 0o755))
+				token := r.preview(dir, overwrite).Token
+				change(from, to)
+				before := r.describeTree(to)
+				r.requireFails(token, "since the preview")
+				r.requireList("the destination", r.describeTree(to), before...)
+			}
+		})
+	})
+}
+
+var oddNames = []string{"a b", `it's "so"`, "line\nbreak", "$(touch pwned)`touch pwned`", "-rf", `back\slash\n`, "*[a]?{b,c}", "玄界 データ", " %s;&>\t", "end\n"}
+
+func TestOddNamesInEveryTool(t *testing.T) {
+	overBoth(t, rig.Options{}, func(s session) {
+		for _, name := range oddNames {
+			file := name + "/" + name
+			s.Do("manage_files", mkdir, name)
+			s.Do("write_file", `{"path": %s, "content": "#!/bin/sh\nprintf '%%s|' \"$PWD\" \"$@\" \"$V\"\n", "executable": true}`, file)
+			s.Do("write_file", replace, file, "printf", "# word\nprintf")
+			s.requireShows(s.OK("read_file", justPath, file), "# word")
+			s.requireList("the listing", s.listPaths(justPath, name), name)
+			s.requireList("the matches", append(s.searchHits(search, name, "word"), s.searchHits(search, file, "word")...), name+":2", name+":2")
+			ran := s.Do("run_command", `{"executable": %s, "workdir": %s, "args": [%[2]s, ""], "env": {"V": %[2]s}}`, "./"+name, name)
+			equal(s, "the output", body(ran), s.Path(name)+"|"+name+"||"+name+"|")
+			s.Do("manage_files", moveTo, file, file+name)
+			s.requireList("the listing", s.listPaths(justPath, name), name+name)
+			s.Do("manage_files", remove, name)
+			s.requireMissing(name)
+		}
+		s.eachRoute("sent", func(r route) {
+			names := oddNames
+			if runtime.GOOS == "linux" { // a Mac takes only UTF-8
+				names = append(slices.Clone(names), "\x8c\xba\x8a\x45")
+			}
+			for _, name := range names {
+				r.Write(r.from+"/odd/"+name+"/"+name, name)
+				r.link(r.from+"/odd/"+name+"/link", name)
+			}
+			r.Write(r.from+"/odd/"+strings.Join(oddNames, ""), noise(4, large))
+			r.requireShows(r.send("odd", "", [4]int{2*len(names) + 1}), `it's \"so\"`)
+			r.requireSameTree(r.to+"/odd", r.from+"/odd")
+			r.send("odd", "", [4]int{0, 0, 2*len(names) + 1})
+		})
+		s.requireMissing("pwned", s.Home+"/pwned", s.local("pwned"))
+	})
+}

@@ -1,0 +1,67 @@
+package files_test
+
+import (
+	"testing"
+
+	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
+)
+
+// installModules gives the login shell, and only it, two versions of a module.
+func (s session) installModules() {
+	if !s.Exists("/etc/profile.d/modules.sh") {
+		rig.Lacks(s.t, "Environment Modules")
+	}
+	dir := s.Home + "/modulefiles"
+	for _, version := range []string{"1.0", "2.0"} {
+		s.Write(dir+"/Answer/"+version, "#%Module\nsetenv ANSWER "+version+"\n")
+	}
+	s.Write(dir+"/Answer/.version", "#%Module\nset ModulesVersion 1.0\n")
+	s.Write(s.Home+"/.bash_profile", "echo welcome\nmodule use "+dir+"\n")
+}
+
+func TestModules(t *testing.T) {
+	overBoth(t, rig.Options{Settings: shAllowed}, func(s session) {
+		s.installModules()
+		s.requireShows(s.OK("list_modules", `{"query": "answer"}`), `"modules":[{"name":"Answer/1.0","default":true},{"name":"Answer/2.0"}]`)
+		s.requireShows(s.OK("list_modules", `{"query": "no such"}`), `"modules":[]`)
+		all := s.OK("list_modules", `{}`)
+		s.requireShows(all, "Answer/2.0")
+		s.requireHides(all, "modulefiles")
+
+		const show = `{"executable": "sh", "args": ["-c", "echo answer=$ANSWER"], "modules": [%s], "env": %s}`
+		equal(s, "the output", body(s.Do("run_command", show, "Answer", nil)), "answer=1.0\n")
+		equal(s, "the output", body(s.Do("run_command", show, "Answer/2.0", map[string]string{"ANSWER": "mine"})), "answer=mine\n")
+		failed := s.Do("run_command", show, "Question", nil)
+		s.requireShows(failed, `"exitCode":1`, "Question", "the command was not run")
+		s.requireHides(failed, "answer=\n")
+	})
+}
+
+func TestWriteBuildSubmitAndRead(t *testing.T) {
+	rig.Need(t, "cc")
+	overBoth(t, rig.Options{}, func(s session) {
+		s.installModules()
+		s.Do("write_file", create, "hello/main.c", "#include <stdio.h>\nint main(void) { printf(\"built with %.1f\\n\", ANSWER); }\n")
+		s.Do("write_file", create, "hello/Makefile", "hello: main.c\n\tcc -DANSWER=$(ANSWER) -o $@ main.c\n")
+		s.requireShows(s.Do("run_command", `{"executable": "make", "workdir": "hello", "modules": ["Answer/2.0"]}`), `"exitCode":0`)
+		id := s.Do("submit_job", `{"definition": {"name": "hello", "workdir": "hello", "resourceGroup": "a-batch", "vnodeCores": 1,
+			"elapsed": "00:10:00", "commands": [{"executable": "./hello"}]}}`).JobID
+		s.requireShows(s.OK("wait_job", `{"jobIds": [%s]}`, id), `"status":"succeeded"`)
+		s.requireShows(s.OK("read_job_output", `{"jobId": %s}`, id), "built with 2.0\n")
+	})
+}
+
+func TestListResources(t *testing.T) {
+	overBoth(t, rig.Options{}, func(s session) {
+		s.Override("show_rsc", "echo 'a-batch  空き 12'")
+		s.Override("show_quota", "echo '/home  3 of 1000 GB'")
+		result := s.OK("list_resources", `{}`)
+		s.requireShows(result, `"name":"a-batch"`, `"pointsPerHourEach"`, `"capacity":[{`, `"userLimits":[{`, "a-batch  空き 12", "3 of 1000 GB")
+		s.requireHides(result, `"problems"`)
+
+		s.Override("show_rsc", "echo 'no daemon' >&2; exit 2")
+		s.Override("show_quota", "yes /home | head -n 50000")
+		s.Sim("set", "flaky=1")
+		s.requireShows(s.OK("list_resources", `{}`), `"name":"a-batch"`, `"capacity":[]`, "pjshowrsc", "show_rsc failed (exit status 2): no daemon", "/home\n")
+	})
+}
