@@ -10,9 +10,11 @@ import (
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/app"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/config"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/login"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
 	"github.com/tcs-mcp/tcs-mcp/sdk/rules"
 	"github.com/tcs-mcp/tcs-mcp/sdk/shell"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
 // historyDays is enough to find a job, and spares a busy scheduler.
@@ -30,6 +32,8 @@ type prober struct {
 	recorder *recorder
 	// someJob is one that PJM has listed, if any.
 	someJob pjm.ID
+	// silent is set once a query has had no answer, as each further one would wait as long.
+	silent bool
 }
 
 // newProber must follow the reading of the login environment, which is not to be recorded.
@@ -95,6 +99,9 @@ func (p *prober) probeAll(ctx context.Context) {
 
 // probe makes one check, which gets the given grade and fix if its query fails.
 func (p *prober) probe(ctx context.Context, name string, ifNot grade, fix string, query func() (verdict string, err error)) {
+	if p.silent {
+		return
+	}
 	verdict, err := query()
 	if ctx.Err() != nil {
 		return
@@ -106,7 +113,9 @@ func (p *prober) probe(ctx context.Context, name string, ifNot grade, fix string
 			c.fix = "check that pjstat works in a shell on the host; if it does, " + sendReport
 		}
 	}
-	if unreadable, ok := errors.AsType[*pjm.FormatError](err); ok {
+	if errors.Is(err, login.ErrTimedOut) || errors.Is(err, transport.ErrUnreachable) {
+		c.verdict, p.silent = "no answer, so the other queries were left out", true
+	} else if unreadable, ok := errors.AsType[*pjm.FormatError](err); ok {
 		c.verdict, c.detail = "not understood", unreadable.Problem
 	} else if refusal, ok := errors.AsType[*pjm.CommandError](err); ok {
 		said, _, _ := strings.Cut(refusal.Output.Text(), "\n")

@@ -36,6 +36,8 @@ type wizard struct {
 	out       io.Writer
 	file      configFile
 	simulator *Simulator
+	// pending is the config with the new profile, or nil if the profile was there already.
+	pending []byte
 }
 
 // Init adds a profile unless it is there already, checks it, and tells how to give
@@ -60,6 +62,11 @@ func Init(ctx context.Context, request Request, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if w.pending != nil {
+		if err := w.write(profile.Name); err != nil {
+			return err
+		}
+	}
 	entry := w.entryFor(profile, named)
 	entry.print(out)
 	if err := w.offerToCodex(ctx, entry); err != nil {
@@ -73,7 +80,7 @@ func Init(ctx context.Context, request Request, out io.Writer) error {
 	return nil
 }
 
-// settleProfile returns the profile that was asked for, as it was or newly written.
+// settleProfile returns the profile that was asked for, as it is in the file or as it is to be added.
 func (w *wizard) settleProfile(ctx context.Context) (*config.Profile, error) {
 	if config.IsJSON(w.file.path) {
 		if w.Demo || w.Draft.Host != "" || len(w.Draft.RemoteRoots) > 0 || len(w.file.Profiles) == 0 {
@@ -96,7 +103,7 @@ func (w *wizard) settleProfile(ctx context.Context) (*config.Profile, error) {
 	w.Draft.Name = cmp.Or(w.Draft.Name, w.Draft.Host, "direct")
 	existing := w.file.profile(w.Draft.Name)
 	if existing == nil {
-		return w.writeProfile(ctx)
+		return w.draftProfile(ctx)
 	}
 	if w.Draft.Host != "" && w.Draft.Host != hostOf(existing) {
 		return nil, fmt.Errorf("%s already has a profile %q, for another host; name the new one with --profile", w.file.path, existing.Name)
@@ -124,7 +131,7 @@ func (w *wizard) installSimulator() error {
 	return w.simulator.Install()
 }
 
-func (w *wizard) writeProfile(ctx context.Context) (*config.Profile, error) {
+func (w *wizard) draftProfile(ctx context.Context) (*config.Profile, error) {
 	provisional := w.Draft
 	provisional.RemoteRoots = union(provisional.RemoteRoots, []string{"~"})
 	_, profile, err := w.file.adding(provisional)
@@ -150,29 +157,34 @@ func (w *wizard) writeProfile(ctx context.Context) (*config.Profile, error) {
 	if err := w.propose(ctx, host); err != nil {
 		return nil, err
 	}
-	whole, profile, err := w.file.adding(w.Draft)
-	if err != nil {
-		return nil, err
-	}
-	if err := w.file.extend(whole); err != nil {
-		return nil, err
-	}
-	fmt.Fprintf(w.out, "Wrote profile %q to %s.\n", profile.Name, w.file.path)
-	if w.file, err = openConfig(w.file.path); err != nil {
-		return nil, err
-	}
-	if name := w.file.DefaultProfile; name != "" && name != profile.Name {
-		fmt.Fprintf(w.out, "The default is still %q; default_profile in that file changes it.\n", name)
-	}
-	return profile, nil
+	w.pending, profile, err = w.file.adding(w.Draft)
+	return profile, err
 }
 
-// check prints the profile's problems and counts them.
+func (w *wizard) write(name string) (err error) {
+	if err := w.file.extend(w.pending); err != nil {
+		return err
+	}
+	fmt.Fprintf(w.out, "Wrote profile %q to %s.\n", name, w.file.path)
+	if w.file, err = openConfig(w.file.path); err != nil {
+		return err
+	}
+	if standard := w.file.DefaultProfile; standard != "" && standard != name {
+		fmt.Fprintf(w.out, "The default is still %q; default_profile in that file changes it.\n", standard)
+	}
+	return nil
+}
+
+// check prints the profile's problems and counts them. A new profile with a wrong
+// root is an error, since a second init could not put it right.
 func (w *wizard) check(ctx context.Context, profile *config.Profile) (int, error) {
 	a := app.New(profile, w.Logger)
 	defer a.Close()
 	status := a.Status(ctx)
 	for _, problem := range status.Problems {
+		if problem.Part == "roots" && w.pending != nil {
+			return 0, fmt.Errorf("%s\nNothing was written. Create the folder or name another; for the home on another host quote the ~, as in --root '~/projects'", problem.Problem)
+		}
 		fmt.Fprintf(w.out, "Problem: %s\n    fix: %s\n", problem.Problem, problem.Fix)
 	}
 	if w.Demo {
