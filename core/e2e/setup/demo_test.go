@@ -1,0 +1,99 @@
+package setup_test
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
+)
+
+// wantNothingLeft looks for the demo's files, its simulator, and the plugins that it named.
+func wantNothingLeft(t *testing.T, site *rig.Site, output string) {
+	t.Helper()
+	if litter := site.Litter(); litter != nil {
+		t.Errorf("left behind: %q", litter)
+	}
+	var plugins []int
+	for _, match := range regexp.MustCompile(`runs as process (\d+)`).FindAllStringSubmatch(output, -1) {
+		pid, _ := strconv.Atoi(match[1])
+		plugins = append(plugins, pid)
+	}
+	for _, process := range rig.Processes(t) {
+		if strings.Contains(process.Command, site.Temp) || slices.Contains(plugins, process.PID) {
+			t.Errorf("still running: %s", process.Command)
+		}
+	}
+}
+
+func TestDemoIgnoresTheUsersSettingsAndScheduler(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Options{})
+	site.Write(site.ConfigFile, "not a config")
+	site.Write(site.Home+"/.bash_profile", "exit 1")
+	site.Env = []string{
+		"TCS_MCP_CONFIG=/no/such.hcl", "TCS_MCP_PROFILE=real", "PJMSIM_DIR=" + site.SimBin() + "/.pjmsim",
+		"PATH=" + site.SimBin() + ":" + os.Getenv("PATH"),
+	}
+	output := run(t, 0, site.Command("demo"))
+	wantAll(t, output, "fix: use at most 3 nodes", "#PJM -L rscgrp=a-batch", "confirm_action", "failed: elapse_limit",
+		"| converged", "points", "cancelled", "4 of 4 sub jobs succeeded")
+	if calls := site.Sim("calls"); len(calls) > 0 {
+		t.Errorf("the demo reached the user's scheduler: %q", calls)
+	}
+	if site.Exists(site.Home + "/.local") {
+		t.Error("the demo wrote to the user's home")
+	}
+	wantNothingLeft(t, site, output)
+}
+
+func TestDemoCleansUpOnCtrlC(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Options{})
+	cmd := site.Command("demo")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	pipe, err := cmd.StdoutPipe()
+	rig.Must(t, err)
+	cmd.Stderr = cmd.Stdout
+	rig.Must(t, cmd.Start())
+	var output strings.Builder
+	for lines := bufio.NewScanner(io.TeeReader(pipe, &output)); lines.Scan(); {
+		if strings.Contains(lines.Text(), "submitted as job") {
+			rig.Must(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGINT))
+		}
+	}
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("it ended with %v", cmd.ProcessState)
+	}
+	wantAll(t, output.String(), "interrupted")
+	wantNothingLeft(t, site, output.String())
+}
+
+func TestDemoFailsWhenItCannotShowWhatItTells(t *testing.T) {
+	t.Parallel()
+	realSimulator := filepath.Join(rig.Release(t), "pjmsim")
+	for name, c := range map[string]struct{ simulator, want string }{
+		"no simulator":                      {"", "pjmsim is not beside tcs-mcp"},
+		"a simulator that installs nothing": {"true", "failed at step 1"},
+		"a scheduler that takes no job":     {realSimulator + ` "$@" && if [ "$1" = install ]; then ln -sf /usr/bin/true "$2/bin/pjsub"; fi`, "failed at step 3"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			site := rig.New(t, rig.Options{Release: true})
+			bin := copyOfRelease(t, site)
+			if rig.Must(t, os.Remove(bin+"/pjmsim")); c.simulator != "" {
+				site.WriteProgram(bin+"/pjmsim", c.simulator)
+			}
+			output := run(t, 1, from(bin, site, "demo"))
+			wantAll(t, output, c.want)
+			wantNothingLeft(t, site, output)
+		})
+	}
+}

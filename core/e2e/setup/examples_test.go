@@ -1,0 +1,128 @@
+package setup_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/config"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+)
+
+// shownConfigs returns, by a file name, each config that a page shows. A block of
+// settings alone is put into a profile.
+func shownConfigs(page, content string) map[string]string {
+	configs := map[string]string{}
+	for i, block := range regexp.MustCompile("(?ms)^ *```(hcl|json)\n(.*?)^ *```").FindAllStringSubmatch(content, -1) {
+		format, source := block[1], block[2]
+		has := func(pattern string) bool { return regexp.MustCompile(`(?m)^\s*` + pattern).MatchString(source) }
+		if format == "json" && !strings.Contains(source, `"profiles"`) {
+			continue
+		}
+		if format == "hcl" && !has(`profile "`) {
+			if !has(`transport "`) {
+				source += "transport \"direct\" {}\n"
+			}
+			if !has(`remote_roots`) {
+				source += "remote_roots = [\"~\"]\n"
+			}
+			source = "profile \"shown\" {\n" + source + "}\n"
+		}
+		configs[fmt.Sprintf("%s-%d.%s", filepath.Base(page), i+1, format)] = source
+	}
+	return configs
+}
+
+func TestExampleAndDocumentedProfiles(t *testing.T) {
+	t.Parallel()
+	site := newcomer(t, rig.Options{Release: true})
+	for _, name := range []string{"lab", "fugaku"} {
+		run(t, 0, in(rig.Repo(), "go", "build", "-o", site.Home+"/.config/tcs-mcp/plugins/tcs-mcp-rules-"+name, "./examples/rules-"+name))
+	}
+	// These profiles name real hosts, so the only ssh on PATH is one that connects to nothing.
+	site.Override("ssh", "exit 255")
+	site.Env = []string{"PATH=" + site.Overrides}
+
+	configs := map[string]string{}
+	for _, file := range inRepo(t, "examples/profiles/*") {
+		configs[filepath.Base(file)] = site.Read(file)
+	}
+	examples := len(configs)
+	for _, page := range slices.Concat(inRepo(t, "README*.md"), inRepo(t, "docs/configuration.md"), inRepo(t, "docs/setup.md"), inRepo(t, "docs/ssh.md")) {
+		for name, source := range shownConfigs(page, site.Read(page)) {
+			configs[name] = source
+		}
+	}
+	if examples == 0 || len(configs) == examples {
+		t.Fatalf("found %d examples and %d configs in the docs", examples, len(configs)-examples)
+	}
+	for name, source := range configs {
+		for _, named := range regexp.MustCompile(`ssh_config\s*=\s*"~(/[^"]+)"`).FindAllStringSubmatch(source, -1) {
+			site.Write(site.Home+named[1], "")
+		}
+		file := site.Write(name, source)
+		parsed, err := config.Parse(file, []byte(source))
+		if err != nil || len(parsed.Profiles) == 0 {
+			t.Errorf("%s has no usable profile: %v", name, err)
+			continue
+		}
+		for _, profile := range parsed.Profiles {
+			for _, plugin := range statusOf(t, site, "--config", file, "--profile", profile.Name).Plugins {
+				if plugin.Error != "" {
+					t.Errorf("%s: %s", name, plugin.Error)
+				}
+			}
+		}
+	}
+
+	job := filepath.Join(rig.Repo(), "examples/jobs/mpi.sh")
+	for _, c := range []struct {
+		config, options string
+		status          int
+		want            []string
+	}{
+		{"tcs-mcp.config.example.json", "", 0, []string{"at most 120 points"}},
+		{"ssh.hcl", "-L elapse=20:00:00", 1, []string{"points_per_job"}},
+		{"genkai-lab.hcl", "", 0, []string{"at most 120 points"}},
+		{"genkai-lab.hcl", "-L elapse=100:00:00", 1, []string{"the lab allows a job 24 h", "96 h"}},
+		{"fugaku.hcl", "-g hp000000 -L rscgrp=small,node=2x3x2", 0, []string{": ok"}},
+		{"fugaku.hcl", "-g hp000000 -L rscgrp=small,node=385", 1, []string{"384"}},
+	} {
+		wantAll(t, run(t, c.status, site.Command(append([]string{"validate", "--config", c.config, job, "--"}, strings.Fields(c.options)...)...)), c.want...)
+	}
+}
+
+func TestExampleJobsAreCleanAndCostWhatTheirPageSays(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Options{})
+	site.Sim("set", "slots=0")
+	server, page := site.Start(), site.Read(filepath.Join(rig.Repo(), "examples/jobs/README.md"))
+	ids := map[string]string{}
+	for _, file := range slices.Concat(inRepo(t, "examples/jobs/*.sh"), inRepo(t, "examples/jobs/*.json")) {
+		name, arguments := filepath.Base(file), site.Read(file)
+		if strings.HasSuffix(name, ".sh") {
+			arguments = string(rig.JSON(`{"scriptPath": %s}`, site.Write(name, arguments)))
+		}
+		validation := rig.As[struct {
+			Findings  pjm.Findings
+			MaxPoints float64
+		}](t, server.OK("validate_job", arguments))
+		row := regexp.MustCompile(`\[` + regexp.QuoteMeta(name) + `\].*`).FindString(page)
+		if len(validation.Findings) > 0 || !strings.HasSuffix(row, fmt.Sprintf("| %v |", validation.MaxPoints)) {
+			t.Errorf("%s gives %+v, and its row is %q", name, validation, row)
+		}
+		ids[name] = server.Do("submit_job", arguments).JobID
+	}
+	chain := func(name string) pjm.ID { return pjm.ID(ids[name]).Parent() }
+	next := []string{
+		server.Do("submit_job", `{"scriptPath": "chain.sh", "pjsubArgs": ["--sparam", %s]}`, "jid="+chain("chain.sh")+",sd=ec!=0:all,sd=pc!=0:all").JobID,
+		server.Do("submit_job", strings.Replace(site.Read(inRepo(t, "examples/jobs/chain.json")[0]), `"step": true`, `"after": %s`, 1), ids["chain.json"]).JobID,
+	}
+	if want := []string{string(chain("chain.sh")) + "_1", string(chain("chain.json")) + "_1"}; !slices.Equal(next, want) {
+		t.Errorf("the chains' second steps are %q, not %q", next, want)
+	}
+}
