@@ -83,7 +83,7 @@ func TestJobOutlivesALateAndKilledPjsub(t *testing.T) {
 	s := newSite(t, "submit_delay=30s")
 	s.write("job.sh", header+"touch started; until [ -e go ]; do sleep 0.02; done\n")
 	s.run("set -m; pjsub job.sh > answer & until [ -e started ]; do sleep 0.02; done; kill -KILL -- -$!; touch go")
-	s.want("cat answer; pjwait 7000001", "7000001 0 0 -")
+	s.want("cat answer; pjwait 7000001", "7000001 0 0 0")
 }
 
 func TestStateFollowsTheLinkUnlessOverridden(t *testing.T) {

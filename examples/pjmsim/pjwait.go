@@ -70,7 +70,7 @@ func waitLines(jobs []job, ids selection) (lines []string, pending bool) {
 		}
 		for _, t := range tasks {
 			if t.over() {
-				lines = append(lines, fmt.Sprintf("%s %d %d %s", t.fullID(), t.code, max(t.exitCode, 0), cmp.Or(positive(t.signal), "-")))
+				lines = append(lines, fmt.Sprintf("%s %d %d %d", t.fullID(), t.code, max(t.exitCode, 0), t.signal))
 			} else {
 				lines = append(lines, t.fullID()+" "+marks[t.state]+" - -")
 			}

@@ -6,7 +6,7 @@ func TestJobRunsTheSubmittedCopy(t *testing.T) {
 	s := newSite(t, "slots=0")
 	s.write("1.sh", header+`echo "$PJM_JOBID $PJM_ELAPSE_LIMIT $PWD [$SECRET] $A"; echo oops >&2; exit 3`)
 	s.want("SECRET=x pjsub -z -s -x A=1,B=2 1.sh; SECRET=x pjsub -z -X -j -N two -o %n-%j 1.sh; rm 1.sh; ls", "bin", "long.sh", "ok.sh")
-	s.want("pjmsim set . slots=1; pjwait 7000001 7000002", "7000001 0 3 -", "7000002 0 3 -")
+	s.want("pjmsim set . slots=1; pjwait 7000001 7000002", "7000001 0 3 0", "7000002 0 3 0")
 	s.want("cat J1.sh.7000001.{out,err} two-7000002", "7000001 600 "+s.dir+" [] 1", "oops", "7000002 600 "+s.dir+" [x] ", "oops")
 	s.wantParts("cat J1.sh.7000001.stats", "Job Statistical Information\n\n JOB ID                    : 7000001\n",
 		" EXIT CODE                 : 3\n", " VNODE MAX MEMORY SIZE (USE) : -\n")
@@ -56,7 +56,7 @@ func TestJobsThatCannotStart(t *testing.T) {
 	s := newSite(t, "slots=0")
 	s.write("job.sh", "#!/no/such/shell\n")
 	s.run("mkdir logs; pjsub -o logs/x ok.sh; rmdir logs; pjsub -L rg=a-batch job.sh; pjmsim set . slots=1")
-	s.want("pjwait 7000001 7000002", "7000001 E - -", "7000002 21 0 -")
+	s.want("pjwait 7000001 7000002", "7000001 E - -", "7000002 21 0 0")
 	s.wantRows("--choose st,pc,ermsg", "ERR 16 NO CURRENT DIR")
 }
 
@@ -94,5 +94,5 @@ func TestDeletingAStepLetsTheNextRun(t *testing.T) {
 	s.await("test -s pid.7000001_0")
 	s.wantRows("-E --choose jid,st", "7000001 RUN", "7000001_0 RUN", "7000001_1 QUE")
 	s.want("pjdel 7000001_0; pjwait 7000001", "[INFO] PJM 0100 pjdel Accepted job 7000001_0.",
-		"7000001 - - -", "7000001_0 1 0 15", "7000001_1 0 0 -")
+		"7000001 - - -", "7000001_0 1 0 15", "7000001_1 0 0 0")
 }
