@@ -35,8 +35,9 @@ func CheckModule(name string) error {
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	// bash evaluates the values of these, or refuses to set them.
-	reservedName = regexp.MustCompile(`^(BASH\w*|ENV|PS4|PROMPT_COMMAND|SHELLOPTS|E?UID|PPID|S?RANDOM|SECONDS|LINENO|HISTCMD|OPTIND|MAILCHECK|GROUPS|FUNCNAME)$`)
+	// bash evaluates the values of these, replaces them, or refuses to set them.
+	reservedName = regexp.MustCompile(`^(BASH\w*|ENV|PS4|PROMPT_COMMAND|SHELLOPTS|E?UID|PPID|S?RANDOM|SECONDS|LINENO|HISTCMD|OPTIND|MAILCHECK|GROUPS|FUNCNAME|` +
+		`_|SHLVL|PIPESTATUS|DIRSTACK|EPOCHSECONDS|EPOCHREALTIME)$`)
 )
 
 // CheckVariable refuses a variable whose value could not stay plain text.

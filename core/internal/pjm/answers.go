@@ -1,15 +1,15 @@
 package pjm
 
 import (
+	"errors"
 	"regexp"
-	"strconv"
 	"strings"
 )
 
 var (
 	submitted = regexp.MustCompile(`PJM 0000 pjsub Job (\S+) submitted`)
-	// PJM's own errors, and a site wrapper's such as GENKAI1003.
-	refusal = regexp.MustCompile(`(?m)\[ERR\.?\]|\bPJM 00(0[1-9]|[1-7]\d|90)\b|^\W*[A-Z]{4,} ?\d{4}\b`)
+	// PJM's own errors, and a site wrapper's such as GENKAI1003. Warnings have codes too.
+	errorLine = regexp.MustCompile(`(?m)\[ERR\.?\]|^PJM 00(0[1-9]|[1-7]\d|90)\b|^\W*[A-Z]{4,} ?\d{4}\b`)
 )
 
 // Submission is what pjsub's answer proves.
@@ -30,7 +30,7 @@ func ParsePjsub(output string, exitCode *int) Submission {
 	if exitCode == nil || *exitCode > 128 || strings.Contains(output, "PJM 0091") {
 		return Submission{}
 	}
-	return Submission{Refused: refusal.MatchString(output) || *exitCode != 0 && strings.TrimSpace(output) != ""}
+	return Submission{Refused: errorLine.MatchString(output) || *exitCode != 0 && strings.TrimSpace(output) != ""}
 }
 
 var deleteAccepted = regexp.MustCompile(`PJM 01(?:00 pjdel Accepted|19 pjdel Already accepted) job (\S+?)\.?(?m:\s*$)`)
@@ -52,11 +52,10 @@ func applyPjwait(output string, jobs map[ID]*Job) {
 		if len(words) != 4 || jobs[ID(words[0])] == nil {
 			continue
 		}
-		pjmCode, pjmErr := strconv.Atoi(words[1])
-		exitCode, exitErr := strconv.Atoi(words[2])
-		signal, signalErr := strconv.Atoi(words[3])
-		if job := jobs[ID(words[0])]; pjmErr == nil && exitErr == nil && signalErr == nil {
-			job.PJMCode, job.ExitCode, job.Signal = &pjmCode, &exitCode, signal
+		codes := Job{}
+		err := errors.Join(fieldNamed("PJM CODE").read(&codes, words[1]), fieldNamed("EXIT CODE").read(&codes, words[2]), fieldNamed("SIGNAL NO").read(&codes, words[3]))
+		if job := jobs[ID(words[0])]; err == nil && codes.PJMCode != nil {
+			job.PJMCode, job.ExitCode, job.Signal = codes.PJMCode, codes.ExitCode, codes.Signal
 			job.Judge()
 		}
 	}

@@ -1,11 +1,11 @@
 package pjm
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,8 +29,8 @@ type Client struct {
 	shell   Shell
 	timeout time.Duration
 
-	mu       sync.Mutex
-	dialects [2]dialect // for the live list and the history
+	mu            sync.Mutex
+	live, history learned
 }
 
 // NewClient gives each command at most timeout.
@@ -80,17 +80,29 @@ var transientCode = regexp.MustCompile(`PJM 0\d9[01] `)
 
 func (e *CommandError) transient() bool { return transientCode.MatchString(e.Output.Text()) }
 
-// failed reports whether a command failed, which an exit status of zero does not rule out.
+// complaint is what a site's wrapper or the shell may say in place of PJM's [ERR.].
+var complaint = regexp.MustCompile(`(?i)\b(errors?|fail(ed|ure)?|denied|cannot|unable|unavailable|timed out|maintenance)\b`)
+
+// failed reports whether a command failed, which its exit status alone does not tell.
 func failed(out login.Output) bool {
-	return out.Code != 0 || bytes.Contains(out.Stderr, []byte("[ERR.]")) || bytes.HasPrefix(out.Stdout, []byte("[ERR.]"))
+	stderr, lines := string(out.Stderr), contentLines(string(out.Stdout))
+	switch {
+	case strings.Contains(stderr, "[ERR.]") || slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, "[ERR.]") }):
+		return true
+	case len(lines) > 1 || len(lines) == 1 && !isHeader(lines[0]):
+		return out.Code != 0
+	case out.Code == 0: // silence means no jobs, but not beside a complaint
+		return errorLine.MatchString(stderr) || refusedOption.MatchString(stderr) || complaint.MatchString(stderr)
+	}
+	// Some sites' pjstat exits 1 when it has nothing to show.
+	return out.Code != 1 || strings.TrimSpace(stderr) != ""
 }
 
 // query runs a command that only reads, and again if PJM asks for that.
 func (c *Client) query(ctx context.Context, argv ...string) (string, error) {
 	for pause := 200 * time.Millisecond; ; pause *= 4 {
 		out, err := c.Run(ctx, argv...)
-		// Some sites' pjstat exits 1, in silence, when it has nothing to show.
-		if err != nil || !failed(out) || out.Code == 1 && out.Text() == "" {
+		if err != nil || !failed(out) {
 			return string(out.Stdout), err
 		}
 		failure := &CommandError{argv[0], out}

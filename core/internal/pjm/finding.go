@@ -31,12 +31,23 @@ type Findings []Finding
 
 // Errorf adds a finding that blocks submission. Line is zero if there is none.
 func (f *Findings) Errorf(field string, line int, fix, format string, args ...any) {
-	f.Add(Finding{rules.Error, field, fmt.Sprintf(format, args...), fix, line})
+	if f.hasRoom(rules.Error) {
+		f.Add(Finding{rules.Error, field, fmt.Sprintf(format, args...), fix, line})
+	}
 }
 
 // Warnf adds one that does not.
 func (f *Findings) Warnf(field string, line int, fix, format string, args ...any) {
-	f.Add(Finding{rules.Warning, field, fmt.Sprintf(format, args...), fix, line})
+	if f.hasRoom(rules.Warning) {
+		f.Add(Finding{rules.Warning, field, fmt.Sprintf(format, args...), fix, line})
+	}
+}
+
+// hasRoom stops a flood at far more than a result can show. It always leaves room
+// for an error, so that the verdict stands.
+func (f Findings) hasRoom(severity rules.Severity) bool {
+	const most = 1000
+	return len(f) < most || severity == rules.Error && f[len(f)-1].Severity != rules.Error
 }
 
 // Add adds a finding, cut to a length that a result can hold.
@@ -57,14 +68,13 @@ func (f Findings) Faults(field string) bool {
 
 // Sorted returns the findings with errors first, each kind in its order.
 func (f Findings) Sorted() Findings {
-	sorted := append(Findings{}, f...)
-	slices.SortStableFunc(sorted, func(a, b Finding) int {
-		if a.Severity == b.Severity {
-			return 0
-		} else if a.Severity == rules.Error {
-			return -1
+	errors, others := Findings{}, Findings{}
+	for _, finding := range f {
+		if finding.Severity == rules.Error {
+			errors = append(errors, finding)
+		} else {
+			others = append(others, finding)
 		}
-		return 1
-	})
-	return sorted
+	}
+	return append(errors, others...)
 }

@@ -49,10 +49,15 @@ var (
 	loginShell  = regexp.MustCompile(` (-[a-z]*l[a-z]*|--login)\b`)
 )
 
-// tooDeep guards the recursive parser against what no person wrote.
+// These are far above what people write. They bound how deep the shell parser,
+// which recurses, can be led; a bracket costs it the most.
+const (
+	longestLinted = 128 << 10
+	mostBrackets  = 5000
+)
+
 func tooDeep(script []byte) bool {
-	const most = 20000
-	return bytes.Count(script, []byte("("))+bytes.Count(script, []byte("{")) > most
+	return len(script) > longestLinted || bytes.Count(script, []byte("(")) > mostBrackets
 }
 
 // body is what the checks need from a script's syntax tree.
@@ -146,7 +151,7 @@ func (b *body) find(programs string, ok func(args []string) bool) (call, bool) {
 	for _, c := range b.calls {
 		reach := 1
 		if slices.Contains(wrappers, path.Base(c.words[0])) {
-			reach = len(c.words)
+			reach = min(len(c.words), wrapperReach)
 		}
 		for i, word := range c.words[:reach] {
 			if slices.Contains(names, path.Base(word)) && (ok == nil || ok(c.words[i+1:])) {
@@ -156,6 +161,9 @@ func (b *body) find(programs string, ok func(args []string) bool) (call, bool) {
 	}
 	return call{}, false
 }
+
+// wrapperReach is more words than a wrapper has options, and keeps find linear.
+const wrapperReach = 40
 
 var wrappers = strings.Fields("exec env time timeout nohup numactl mpiexec mpirun")
 

@@ -121,8 +121,9 @@ func ownLocation(b *body, f *Findings) {
 	if strings.Contains(b.text, "PJM_O_WORKDIR") {
 		return // the author knows, and uses the other only outside a job
 	}
+	takesFolder := dirnameOfSelf.MatchString(b.text)
 	for _, e := range b.expansions {
-		if e.name == "BASH_SOURCE" || e.name == "0" && dirnameOfSelf.MatchString(b.text) {
+		if e.name == "BASH_SOURCE" || e.name == "0" && takesFolder {
 			f.Warnf(FieldScript, e.line, `use "$PJM_O_WORKDIR", the folder that the job is submitted from and starts in`,
 				"a job runs from a spooled copy of its script, so $%s does not lead to the script's folder", e.name)
 			return

@@ -124,7 +124,8 @@ func (s settings) read(words []string, line int, findings *Findings) {
 		}
 		name, value, attached := strings.Cut(word, "=")
 		if word[1] != '-' {
-			name, value, attached = word[:2], word[2:], len(word) > 2
+			letters := s.readFlags(word[1:], line)
+			name, value, attached = "-"+letters[:1], letters[1:], len(letters) > 1
 		}
 		o := findOption(name)
 		switch {
@@ -140,8 +141,6 @@ func (s settings) read(words []string, line int, findings *Findings) {
 				findings.Warnf(field, line, "use "+ours, "%s is not an option of pjsub; it is passed on, and will probably be refused", name)
 			}
 			continue
-		case o.kind == flag && attached && word[1] != '-' && o.refusal == "":
-			words = append([]string{"-" + value}, words...) // as in -jS
 		case o.kind != flag && !attached && len(words) == 0:
 			findings.Errorf(field, line, "put its value right after it", "%s has no value", name)
 			continue
@@ -157,6 +156,19 @@ func (s settings) read(words []string, line int, findings *Findings) {
 			s[o.names[0]] = setting{value, line}
 		}
 	}
+}
+
+// readFlags takes the plain flags off the front of a cluster such as "jSo", and
+// returns the rest, which is at least one letter.
+func (s settings) readFlags(letters string, line int) string {
+	for ; len(letters) > 1; letters = letters[1:] {
+		o := findOption("-" + letters[:1])
+		if o == nil || o.kind != flag || o.refusal != "" {
+			break
+		}
+		s[o.names[0]] = setting{"", line}
+	}
+	return letters
 }
 
 func (s settings) readList(name, list string, line int) {

@@ -56,7 +56,7 @@ func ParsePjstat(output string) ([]*Job, error) {
 		switch {
 		case isDataHeader(line):
 			jobs, err = parseData(lines[i:])
-		case strings.HasPrefix(line, "JOB_ID"):
+		case isTableHeader(line):
 			jobs, err = parseTable(lines[i:])
 		case strings.HasPrefix(strings.TrimLeft(line, " "), "JOB ID "):
 			jobs, err = parseBlocks(lines[i:])
@@ -79,6 +79,10 @@ func ParsePjstat(output string) ([]*Job, error) {
 	}
 	return nil, nil
 }
+
+func isHeader(line string) bool { return isDataHeader(line) || isTableHeader(line) }
+
+func isTableHeader(line string) bool { return strings.HasPrefix(line, "JOB_ID") }
 
 func isDataHeader(line string) bool {
 	return len(line) > 2 && line[0] == 'H' && strings.ContainsAny(line[1:2], "\t,;|") && (strings.Contains(line, "JOB ID") || strings.Contains(line, "JOB_ID"))
@@ -166,15 +170,15 @@ func parseBlocks(lines []string) (jobs []*Job, err error) {
 		key, value, isPair := strings.Cut(line+" ", " : ")
 		key = strings.TrimSpace(key)
 		switch {
+		case len(jobs) == 0 && key != "JOB ID":
+			return nil, fmt.Errorf("the line %.80q is not a key and a value", line)
 		case !isPair && strings.Contains(key, "Information"):
-			inNodeSection = strings.Contains(key, "Node")
+			inNodeSection = !strings.Contains(key, "Job Statistical")
 			continue
 		case inNodeSection && (key != "JOB ID" || strings.TrimSpace(value) == string(jobs[len(jobs)-1].ID)):
 			continue
 		case key == "JOB ID":
 			jobs, inNodeSection = append(jobs, &Job{}), false
-		case len(jobs) == 0:
-			return nil, fmt.Errorf("the line %.80q is not a key and a value", line)
 		}
 		if err := fieldNamed(key).read(jobs[len(jobs)-1], value); err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/tcs-mcp/tcs-mcp/sdk/rules"
 )
@@ -89,6 +90,9 @@ func (s settings) request(filename string, findings *Findings) *Request {
 	s.readModel(r, filename, findings)
 	s.readOutputs(r, findings)
 	s.checkCombinations(findings)
+	if strings.ContainsFunc(r.Name, unicode.IsControl) {
+		findings.Errorf(rules.FieldName, s["-N"].line, "give a plain name with -N", "the job's name %q holds a control character, which would break pjstat's lines", r.Name)
+	}
 	return r
 }
 
@@ -112,7 +116,7 @@ func (s settings) name(filename string, findings *Findings) string {
 var (
 	startsWithLetter = regexp.MustCompile(`^[A-Za-z]`)
 	nodeShape        = regexp.MustCompile(`^(\d+)(?:x(\d+))?(?:x(\d+))?(?::[a-z-]+)*$`)
-	bulkRange        = regexp.MustCompile(`^(\d{1,9})-(\d{1,9})$`)
+	bulkRange        = regexp.MustCompile(`^0*(\d{1,6})-0*(\d{1,6})$`)
 	startTime        = regexp.MustCompile(`^\d{8}(\d{4})?$`)
 )
 
@@ -182,9 +186,12 @@ func (s settings) readModel(r *Request, filename string, findings *Findings) {
 			r.FirstSubJob, _ = strconv.Atoi(match[1])
 			r.SubJobs = max(last-r.FirstSubJob+1, 0)
 		}
-		if r.SubJobs == 0 {
-			findings.Errorf(rules.FieldSweep, cmp.Or(given.line, bulk.line), "add --sparam FIRST-LAST, as in --sparam 0-9, with the smaller number first",
+		switch line := cmp.Or(given.line, bulk.line); r.SubJobs {
+		case 0:
+			findings.Errorf(rules.FieldSweep, line, "give a range within 0-999999, the smaller number first, as in --sparam 0-9",
 				"a bulk job needs a range of sub job numbers, and has %q", given.value)
+		case 1:
+			findings.Warnf(rules.FieldSweep, line, "widen the range, or submit a plain job", "PJM's guide wants a bulk job's last number above its first, so pjsub may refuse %s", given.value)
 		}
 	}
 	if !r.Step {
@@ -217,7 +224,11 @@ func (s settings) readOutputs(r *Request, findings *Findings) {
 		findings.Warnf(FieldOutput, given.line, "add -s", "--spath has no effect without -s or -S")
 	}
 	for _, output := range r.NamedOutputs() {
-		if r.SubJobs > 1 && output.Option != "--spath" && !strings.Contains(output.Path, "%J") && !strings.Contains(output.Path, "%b") {
+		if strings.ContainsFunc(output.Path, unicode.IsControl) {
+			findings.Errorf(FieldOutput, output.Line, "choose another name", "%s %q holds a control character, which would break pjstat's lines", output.Option, output.Path)
+		}
+		isLog := output.Option == "-o" || output.Option == "-e" && !s.has("-j")
+		if r.SubJobs > 1 && isLog && !strings.Contains(output.Path, "%J") && !strings.Contains(output.Path, "%b") {
 			findings.Warnf(FieldOutput, output.Line, "put %b (in a definition, {{index}}) in the name",
 				"all %d sub jobs write to %s %s, and may overwrite each other", r.SubJobs, output.Option, output.Path)
 		}

@@ -69,6 +69,9 @@ func checkEncoding(script []byte, findings *Findings) []byte {
 		findings.Errorf(FieldScript, 1, "save it as UTF-8 without a BOM; a program needs a script that runs it", "the file is UTF-16 or binary, not a shell script")
 		return nil
 	}
+	if at := bytes.IndexByte(script, 0); at >= 0 {
+		findings.Warnf(FieldScript, 1+bytes.Count(script[:at], []byte("\n")), "remove it, and keep binary data in files of its own", "the script holds a NUL byte, which the shell drops")
+	}
 	script, hasBOM := bytes.CutPrefix(script, []byte("\uFEFF"))
 	if hasBOM {
 		findings.Errorf(FieldScript, 1, `save it as UTF-8 without a BOM, or run: sed -i '1s/^\xEF\xBB\xBF//' FILE`,
@@ -105,7 +108,7 @@ func (s settings) readDirective(rest string, line int, findings *Findings) {
 		}
 	}
 	if count > maxDirectiveOptions {
-		findings.Errorf(FieldScript, line, "split it over several #PJM lines", "a directive may have %d options", maxDirectiveOptions)
+		findings.Errorf(FieldScript, line, "split it over several #PJM lines", "pjsub ignores what follows the first %d options of a directive", maxDirectiveOptions)
 	}
 	s.read(words, line, findings)
 }

@@ -13,9 +13,8 @@ import (
 // withReceipt runs pjsub and copies its answer and exit status to a file. tee
 // outlives a lost link or a SIGTERM, so the file tells what this very pjsub
 // answered, even from the other login node. It is best effort: a full disk
-// does not stop the answer.
-const withReceipt = `receipt=$1; shift
-{ trap : TERM; "$@" 2>&1; printf '\ntcs-mcp: exit status %s\n' "$?"; } | { trap '' PIPE TERM HUP; exec tee -- "$receipt" 2>/dev/null; }`
+// does not stop the answer. It sets no variable, as -X might export that.
+const withReceipt = `{ trap : TERM; shift; "$@" 2>&1; printf '\ntcs-mcp: exit status %s\n' "$?"; } | { trap '' PIPE TERM HUP; exec tee -- "$1" 2>/dev/null; }`
 
 var receiptEnd = regexp.MustCompile(`\ntcs-mcp: exit status (\d+)\n`)
 

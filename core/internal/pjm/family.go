@@ -1,0 +1,62 @@
+package pjm
+
+import "slices"
+
+// Families puts sub jobs under their parents, which are judged by them. Of rows
+// with one id the last counts. It returns the jobs that have no parent among the
+// rows, in order of id.
+func Families(rows []*Job) []*Job {
+	rows = slices.Clone(rows)
+	slices.Reverse(rows)
+	slices.SortStableFunc(rows, func(a, b *Job) int { return a.ID.Compare(b.ID) })
+	rows = slices.CompactFunc(rows, func(a, b *Job) bool { return a.ID == b.ID })
+	var top []*Job
+	for _, row := range rows {
+		if last := len(top) - 1; last >= 0 && row.ID.Parent() == top[last].ID {
+			top[last].SubJobs = append(top[last].SubJobs, row)
+		} else {
+			job := *row
+			top = append(top, &job)
+		}
+	}
+	for _, job := range top {
+		job.JudgeBySubJobs()
+	}
+	return top
+}
+
+// JudgeBySubJobs gives a parent, which has no codes of its own, the status of its
+// most telling sub job. It succeeds only if every one is known to have.
+func (j *Job) JudgeBySubJobs() {
+	if _, live := liveStates[j.State]; live || len(j.SubJobs) == 0 {
+		return
+	}
+	for _, status := range []Status{Running, Queued, Held, Failed, Unknown, Cancelled, Succeeded} {
+		if i := slices.IndexFunc(j.SubJobs, func(sub *Job) bool { return sub.Status == status }); i >= 0 {
+			j.Status, j.Cause = status, j.SubJobs[i].Cause
+			break
+		}
+	}
+	j.ExitCode, j.Signal, j.PJMCode = nil, 0, nil
+	switch {
+	case j.Status == Succeeded && j.State == "CCL":
+		j.Status = Cancelled
+	case j.Status == Succeeded && len(j.SubJobs) < j.SubJobCount:
+		j.Status = Unknown
+	}
+	if j.State == "" && !slices.ContainsFunc(j.SubJobs, func(sub *Job) bool { return !sub.Ended() || sub.State == Stuck }) {
+		j.State = "EXT" // an ended step job's own state is "-"
+	}
+}
+
+// Index maps the id of each job and sub job in rows to it.
+func Index(rows []*Job) map[ID]*Job {
+	index := map[ID]*Job{}
+	for _, job := range Families(rows) {
+		index[job.ID] = job
+		for _, sub := range job.SubJobs {
+			index[sub.ID] = sub
+		}
+	}
+	return index
+}
