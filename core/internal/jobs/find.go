@@ -2,14 +2,13 @@ package jobs
 
 import (
 	"context"
-	"fmt"
-	"path"
-	"slices"
-	"strings"
+	"sync"
+	"time"
 
-	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
-	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
@@ -36,11 +35,22 @@ func (s *Service) findOne(ctx context.Context, given string) (*pjm.Job, *found, 
 	if err != nil {
 		return nil, nil, err
 	}
+	var preparing sync.WaitGroup
+	preparing.Go(func() { s.prepareToRead(ctx) })
 	f, err := s.find(ctx, id)
-	if err != nil {
+	if preparing.Wait(); err != nil {
 		return nil, nil, err
 	}
 	return f.jobs[id], f, nil
+}
+
+// prepareToRead resolves the roots while pjstat runs. The tree trusts them for a
+// minute, so reading the job's files then takes one round trip and not two.
+func (s *Service) prepareToRead(ctx context.Context) {
+	const every = 30 // seconds
+	if now, last := time.Now().Unix(), s.preparedAt.Load(); now-last >= every && s.preparedAt.CompareAndSwap(last, now) {
+		_ = action.Guard(func() error { _, _, err := s.tree.Resolve(ctx); return err }) // a read reports any fault
+	}
 }
 
 // complete is find for a caller that has the live list already.
@@ -58,22 +68,36 @@ func (s *Service) supplement(ctx context.Context, listed map[pjm.ID]*pjm.Job, id
 		return nil, err
 	}
 	f := &found{map[pjm.ID]*pjm.Job{}, map[pjm.ID]bool{}, m}
-	for _, id := range ids {
+	recorded := make([]*pjm.Job, len(ids))
+	var reading errgroup.Group
+	reading.SetLimit(readsAtOnce)
+	for i, id := range ids {
 		job := listed[id]
 		if f.unlisted[id] = job == nil; job == nil {
 			job = m.reconstruct(id)
 		}
-		if m.fillIn(job); f.unlisted[id] {
-			if recorded := s.readStats(ctx, job); recorded != nil {
-				job = recorded
-				m.fillIn(job)
-			}
+		m.fillIn(job)
+		if f.jobs[id] = job; f.unlisted[id] || job.Ended() && job.Status == pjm.Unknown {
+			reading.Go(func() error {
+				return action.Guard(func() error { recorded[i] = s.readStats(ctx, job); return nil })
+			})
 		}
-		s.remember(m, job)
-		f.jobs[id] = job
+	}
+	if err := reading.Wait(); err != nil {
+		return nil, err
+	}
+	for i, id := range ids {
+		if recorded[i] != nil {
+			f.jobs[id] = recorded[i]
+			m.fillIn(recorded[i])
+		}
+		s.remember(m, f.jobs[id])
 	}
 	return f, ctx.Err()
 }
+
+// readsAtOnce keeps the load on a shared login node small.
+const readsAtOnce = 4
 
 // readStats returns an ended job as its .stats file has it, or nil.
 func (s *Service) readStats(ctx context.Context, job *pjm.Job) *pjm.Job {
@@ -90,96 +114,4 @@ func (s *Service) readStats(ctx context.Context, job *pjm.Job) *pjm.Job {
 		return recorded
 	}
 	return nil
-}
-
-// ListRequest filters and pages the list of jobs.
-type ListRequest struct {
-	HistoryDays   int
-	Status, Name  string
-	Offset, Limit int
-}
-
-// List is a page of jobs, the newest first.
-type List struct {
-	Jobs []View `json:"jobs"`
-	text.Paging
-	Notes []string `json:"notes,omitempty"`
-}
-
-// List shows a sweep or a chain as one job.
-func (s *Service) List(ctx context.Context, r ListRequest) (List, error) {
-	all, err := s.pjm.All(ctx, r.HistoryDays)
-	if err != nil {
-		return List{}, err
-	}
-	notes := s.pjm.Shortcomings(r.HistoryDays > 0)
-	if len(notes) > 0 && r.Name != "" { // pjstat has cut the names that are to be matched
-		if err := s.fillIn(ctx, all); err != nil {
-			return List{}, err
-		}
-	}
-	all = slices.DeleteFunc(all, func(job *pjm.Job) bool {
-		return r.Status != "" && job.Status != pjm.Status(r.Status) || !nameMatches(job.Name, r.Name)
-	})
-	slices.Reverse(all)
-	upToPage := all[:min(r.Offset+r.Limit, len(all))]
-	if page := upToPage[min(r.Offset, len(upToPage)):]; len(notes) > 0 {
-		if err := s.fillIn(ctx, page); err != nil {
-			return List{}, err
-		}
-	}
-	views := make([]View, len(upToPage))
-	for i := r.Offset; i < len(upToPage); i++ {
-		views[i] = viewOf(upToPage[i], 3)
-	}
-	list := List{Notes: notes}
-	if list.Jobs, list.Paging = text.Page(views, len(all), r.Offset, r.Limit); len(all) == 0 && r.HistoryDays == 0 {
-		list.Notes = append(list.Notes, "only unfinished jobs are listed; historyDays adds ended ones")
-	}
-	return list, nil
-}
-
-func (s *Service) fillIn(ctx context.Context, jobs []*pjm.Job) error {
-	ids := make([]pjm.ID, len(jobs))
-	for i, job := range jobs {
-		ids[i] = job.ID
-	}
-	m, err := s.recall(ctx, ids)
-	for _, job := range jobs {
-		if err == nil {
-			m.fillIn(job)
-		}
-	}
-	return err
-}
-
-// nameMatches takes a part of the name, or a pattern with *.
-func nameMatches(name, wanted string) bool {
-	name, wanted = strings.ToLower(name), strings.ToLower(wanted)
-	matched, _ := path.Match(wanted, name)
-	return matched || strings.Contains(name, wanted)
-}
-
-// LiveAt describes the unfinished jobs that write at or below a real path.
-func (s *Service) LiveAt(ctx context.Context, real string) (described []string, err error) {
-	const shown = 20
-	live, err := s.pjm.All(ctx, 0)
-	if err == nil {
-		err = s.fillIn(ctx, live)
-	}
-	if err != nil {
-		return nil, err
-	}
-	writesThere := func(job *pjm.Job) bool {
-		return !job.Ended() && slices.ContainsFunc([]string{job.StdoutPath, job.StderrPath, job.StatsPath, job.Workdir}, func(p string) bool { return files.Within(path.Clean(p), real) })
-	}
-	for _, job := range live {
-		if writesThere(job) || slices.ContainsFunc(job.SubJobs, writesThere) {
-			described = append(described, fmt.Sprintf("%s (%s, %s) writes there", job.ID, job.Name, job.Status))
-		}
-	}
-	if len(described) > shown {
-		described = append(described[:shown], fmt.Sprintf("and %d more", len(described)-shown))
-	}
-	return described, nil
 }

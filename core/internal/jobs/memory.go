@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/journal"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
 )
@@ -82,22 +84,34 @@ func (m *memory) fillIn(job *pjm.Job) {
 	} else {
 		known = &journal.Submission{}
 	}
-	for _, p := range []struct {
-		reported *string
-		asked    string
-	}{{&job.StdoutPath, known.Stdout}, {&job.StderrPath, known.Stderr}, {&job.StatsPath, known.Stats}} {
-		// Only what follows the workdir is a pattern; a folder's name may hold a % too.
-		file := *p.reported
-		if !path.IsAbs(file) {
-			file = cmp.Or(p.asked, file)
+	name := cmp.Or(known.Name, job.Name)
+	job.StdoutPath = locate(job, name, job.StdoutPath, known.Stdout)
+	job.StderrPath = locate(job, name, job.StderrPath, known.Stderr)
+	job.StatsPath = locate(job, name, job.StatsPath, known.Stats)
+}
+
+// locate returns where a job writes a file, from the path that PJM reported or
+// else the one that was asked for. It is "" if that is not known. A parent's path
+// keeps its % patterns.
+func locate(job *pjm.Job, name, reported, asked string) string {
+	// A folder's name may hold a % too, so as little as possible is taken for a pattern.
+	var folder, pattern string
+	switch {
+	case path.IsAbs(reported):
+		if folder, pattern = path.Split(reported); strings.Contains(pattern, string(job.ID.Parent())) {
+			return reported
 		}
-		if pattern, inWorkdir := strings.CutPrefix(file, job.Workdir); inWorkdir && !job.IsParent() {
-			file = job.Workdir + pjm.ExpandPath(pattern, job.ID, job.Name)
-		} else if !job.IsParent() {
-			file = pjm.ExpandPath(file, job.ID, job.Name)
-		}
-		*p.reported = file
+	case asked != "" && files.Within(asked, job.Workdir):
+		folder, pattern = job.Workdir, asked[len(job.Workdir):]
+	case asked != "":
+		pattern = asked
+	case reported != "" && job.Workdir != "":
+		folder, pattern = job.Workdir+"/", reported
 	}
+	if job.IsParent() {
+		return folder + pattern
+	}
+	return folder + pjm.ExpandPath(pattern, job.ID, name)
 }
 
 // pointsUsed is nil unless every part of the job has ended and its time is known.
@@ -123,20 +137,31 @@ func pointsUsed(job *pjm.Job, perHour *float64) *float64 {
 	return new(points(*perHour, seconds))
 }
 
-// remember records the end of each job that was submitted here, once. That
-// settles its cost, and keeps its verdict past PJM's history.
+// remember records the end of each job that was submitted here. That settles its
+// cost, and keeps its verdict past PJM's history. It writes again only to add a
+// verdict or a cost that was missing.
 func (s *Service) remember(m *memory, job *pjm.Job) {
 	for _, sub := range job.SubJobs {
 		s.remember(m, sub)
 	}
 	known := m.submissions[job.ID]
-	if known == nil || m.endings[job.ID] != nil || !job.Ended() || job.State == pjm.Stuck || len(job.SubJobs) < known.SubJobs {
+	if known == nil && slices.ContainsFunc(job.SubJobs, func(step *pjm.Job) bool { return m.submissions[step.ID] != nil }) {
+		known = &journal.Submission{} // a chain, whose steps carry the cost
+	}
+	if known == nil || !job.Ended() || job.State == pjm.Stuck || len(job.SubJobs) < known.SubJobs {
 		return
 	}
-	m.endings[job.ID] = &journal.Ending{
+	ending := &journal.Ending{
 		State: job.State, Status: string(job.Status), Cause: job.Cause, ExitCode: job.ExitCode, Signal: job.Signal, PJMCode: job.PJMCode,
 		StartedAt: job.StartedAt, EndedAt: job.EndedAt, ElapsedSeconds: job.ElapsedSeconds, Points: pointsUsed(job, known.PointsPerHour),
 	}
+	if old := m.endings[job.ID]; old != nil {
+		addsVerdict := old.Status == string(pjm.Unknown) && job.Status != pjm.Unknown
+		if addsCost := old.Points == nil && ending.Points != nil; !addsVerdict && !addsCost {
+			return
+		}
+	}
+	m.endings[job.ID] = ending
 	// Without this entry the job counts at its ceiling, which is safe.
 	_ = s.journal.Append(journal.Entry{Event: journal.Ended, Account: m.account, JobID: string(job.ID), Ending: m.endings[job.ID]}, nil)
 }
@@ -157,9 +182,8 @@ func (m *memory) reconstruct(id pjm.ID) *pjm.Job {
 			job.Model, job.SubJobs = "ST", append(job.SubJobs, m.reconstruct(step))
 		}
 	}
-	if len(job.SubJobs) > 0 {
-		job = pjm.Families(append([]*pjm.Job{{ID: id, Model: "ST", Status: pjm.Unknown}}, job.SubJobs...))[0]
-	}
+	// A chain is not judged by these steps: others may have been added from elsewhere.
+	slices.SortFunc(job.SubJobs, func(a, b *pjm.Job) int { return a.ID.Compare(b.ID) })
 	return job
 }
 

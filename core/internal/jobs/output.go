@@ -6,13 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
 
-	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
-	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 )
 
 // OutputRequest asks for part of a job's output: its end, unless Offset or Query is set.
@@ -118,48 +114,7 @@ func (s *Service) searchOutput(ctx context.Context, r OutputRequest, out *Output
 	return err
 }
 
-// logTail is the end of one of a job's output files, or why that cannot be shown.
-type logTail struct {
-	job           pjm.ID
-	path          string
-	text, problem string
-}
-
-// readTails reads stdout and stderr side by side.
-func (s *Service) readTails(ctx context.Context, job *pjm.Job) []logTail {
-	const lines = 400
-	if !hasRun(job) || job.IsParent() {
-		return nil
-	}
-	paths := slices.DeleteFunc(slices.Compact([]string{job.StdoutPath, job.StderrPath}), func(p string) bool { return p == "" })
-	tails := make([]logTail, len(paths))
-	var reading sync.WaitGroup
-	for i, p := range paths {
-		reading.Go(func() {
-			tails[i] = logTail{job: job.ID, path: p}
-			if err := action.Guard(func() error {
-				page, err := s.tree.Read(ctx, files.ReadRequest{Path: p, TailLines: lines})
-				if tails[i].text = page.Text; err == nil && page.Type != "text" {
-					tails[i].problem = page.Note
-				}
-				return err
-			}); err != nil {
-				tails[i].problem = text.Clip(err.Error(), 500)
-			}
-		})
-	}
-	reading.Wait()
-	return tails
-}
-
-// showTails returns a text block for each file that has something to say.
-func showTails(tails []logTail, budget int) (blocks []string) {
-	const lines = 20
-	for _, tail := range tails {
-		shown := string(text.Tail(text.LastLines([]byte(tail.text), lines), budget/len(tails)))
-		if shown = cmp.Or(tail.problem, shown); strings.TrimSpace(shown) != "" {
-			blocks = append(blocks, fmt.Sprintf("==> job %s, end of %s <==\n%s", tail.job, text.End(tail.path, 200), shown))
-		}
-	}
-	return blocks
+// outputPaths lists stdout and stderr, so far as they are known and differ.
+func outputPaths(job *pjm.Job) []string {
+	return slices.DeleteFunc(slices.Compact([]string{job.StdoutPath, job.StderrPath}), func(p string) bool { return p == "" })
 }

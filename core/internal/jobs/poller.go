@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -18,6 +19,8 @@ const (
 	gatherTime = 25 * time.Millisecond
 	// A job that is in neither list for this long is given up as unknown.
 	missingLimit = time.Minute
+	// After a longer break in looking, the job may have been there meanwhile.
+	longestBreak = 45 * time.Second
 )
 
 // poller asks PJM on behalf of all waits, and not at all while there are none.
@@ -30,9 +33,12 @@ type poller struct {
 	watches map[*watch]bool
 	stop    context.CancelFunc // of the loop, while there is one
 	joined  chan struct{}
-	// missingSince outlasts a wait, which by default is shorter than missingLimit.
-	missingSince map[pjm.ID]time.Time
+	// absences outlast a wait, which by default is shorter than missingLimit.
+	absences map[pjm.ID]absence
 }
+
+// absence is the first and the latest of the polls in a row that missed a job.
+type absence struct{ first, latest time.Time }
 
 // watch is one wait's subscription. Only the latest poll is kept for it.
 type watch struct {
@@ -51,7 +57,7 @@ type poll struct {
 }
 
 func newPoller(live func(context.Context, ...pjm.ID) ([]*pjm.Job, error), complete func(context.Context, []*pjm.Job, []pjm.ID) (*found, error)) *poller {
-	return &poller{live: live, complete: complete, watches: map[*watch]bool{}, missingSince: map[pjm.ID]time.Time{}}
+	return &poller{live: live, complete: complete, watches: map[*watch]bool{}, absences: map[pjm.ID]absence{}}
 }
 
 // watch subscribes until the returned function is called.
@@ -101,7 +107,7 @@ func (p *poller) loop(ctx context.Context, joined chan struct{}) {
 
 // pollOnce returns the time until a missing job is to be given up.
 func (p *poller) pollOnce(ctx context.Context, joined chan struct{}) (untilLost time.Duration) {
-	result := poll{lost: map[pjm.ID]bool{}}
+	result, began := poll{lost: map[pjm.ID]bool{}}, time.Now()
 	var watches []*watch
 	result.err = action.Guard(func() error {
 		live, err := p.live(ctx)
@@ -118,7 +124,7 @@ func (p *poller) pollOnce(ctx context.Context, joined chan struct{}) (untilLost 
 		return untilLost
 	}
 	if result.err == nil {
-		untilLost = p.trackMissing(result)
+		untilLost = p.trackMissing(result, began)
 	}
 	for _, w := range watches {
 		delivered := result
@@ -151,19 +157,16 @@ func (p *poller) interest(joined chan struct{}) (watches []*watch, ids []pjm.ID)
 }
 
 // trackMissing is called under the lock.
-func (p *poller) trackMissing(result poll) (untilLost time.Duration) {
-	const forgetAfter = 10 * time.Minute
-	maps.DeleteFunc(p.missingSince, func(_ pjm.ID, since time.Time) bool { return time.Since(since) > forgetAfter })
+func (p *poller) trackMissing(result poll, began time.Time) (untilLost time.Duration) {
+	maps.DeleteFunc(p.absences, func(_ pjm.ID, a absence) bool { return began.Sub(a.latest) > longestBreak })
 	untilLost = slowestPoll
 	for id, job := range result.jobs {
 		if !result.unlisted[id] || job.Ended() {
-			delete(p.missingSince, id)
+			delete(p.absences, id)
 			continue
 		}
-		if p.missingSince[id].IsZero() {
-			p.missingSince[id] = result.at
-		}
-		left := missingLimit - result.at.Sub(p.missingSince[id])
+		p.absences[id] = absence{cmp.Or(p.absences[id].first, result.at), result.at}
+		left := missingLimit - result.at.Sub(p.absences[id].first)
 		if result.lost[id] = left <= 0; left > 0 {
 			untilLost = min(untilLost, left)
 		}

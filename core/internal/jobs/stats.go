@@ -1,10 +1,7 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
-	"math"
-	"time"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
@@ -41,7 +38,7 @@ func (t *totals) add(job *pjm.Job) {
 	}
 	seconds := float64(*job.ElapsedSeconds)
 	t.elapsed, t.longest, t.hasElapsed = t.elapsed+seconds, max(t.longest, seconds), true
-	if job.LimitSeconds != nil {
+	if job.LimitSeconds != nil && job.StartedAt != "" {
 		t.limits += float64(*job.LimitSeconds)
 	}
 	if millis := job.Usage.CPUMillis; millis != nil {
@@ -67,8 +64,8 @@ func (s *Service) Stats(ctx context.Context, id string) (Stats, error) {
 	if err != nil {
 		return Stats{}, err
 	}
-	// Only the .stats file has the number of GPUs, and a table has no figures at all.
-	if !f.unlisted[job.ID] && job.Ended() && (f.submission(job.ID) == nil || job.Usage.CPUMillis == nil) {
+	// Only the .stats file has the number of GPUs, and pjstat's lesser forms lack figures.
+	if !f.unlisted[job.ID] && job.Ended() && (f.submission(job.ID) == nil || job.Usage.CPUMillis == nil || job.Usage.MaxMemoryBytes == nil) {
 		if recorded := s.readStats(ctx, job); recorded != nil {
 			f.fillIn(recorded)
 			job, f.jobs[job.ID] = recorded, recorded
@@ -96,7 +93,7 @@ func (s *Service) Stats(ctx context.Context, id string) (Stats, error) {
 		if known := f.submission(part.ID); known != nil {
 			rate, memory = known.PointsPerHour, known.MemoryBytes
 		}
-		if limit := part.Usage.MemoryLimitBytes; limit != nil {
+		if limit := part.Usage.MemoryLimitBytes; limit != nil && part.Nodes <= 1 { // it may be for each node
 			memory = *limit
 		}
 		part.Cores = max(part.Cores, verdicts[key].Cores)
@@ -129,41 +126,4 @@ func (stats *Stats) fill(sum totals) {
 	if sum.hasMemory {
 		stats.MaxMemoryBytes, stats.MemoryEfficiency = &sum.memory, share(float64(sum.memory), float64(stats.MemoryLimitBytes))
 	}
-}
-
-// headroom is the margin that users commonly add to a measured need.
-const headroom = 1.2
-
-// betterFit speaks only for a job that ran to its end or out of time: a failed
-// run's figures say nothing of what a whole one needs.
-func (s *Service) betterFit(ctx context.Context, job, part *pjm.Job, sum totals, memoryLimit int64) *Suggestion {
-	if job.Cause == pjm.CauseElapseLimit {
-		var d Diagnosis
-		s.suggestMoreTime(ctx, mostTelling(job), &d)
-		return d.Suggestion
-	}
-	if job.Status != pjm.Succeeded || !sum.hasElapsed || job.Model == "ST" && job.IsParent() {
-		return nil
-	}
-	var suggestion Suggestion
-	request := requestOf(part)
-	// Another run may be a few minutes slower for reasons that do not scale with its length.
-	fitted := time.Duration(math.Ceil(max(sum.longest*headroom, sum.longest+120)/60)) * time.Minute
-	if tooLong, tooTight := fitted < request.Elapse*3/4, sum.longest*headroom > request.Elapse.Seconds(); tooLong || tooTight {
-		if request.Elapse = fitted; s.objection(ctx, request, rules.FieldElapse) == "" {
-			suggestion.Elapsed = pjm.FormatElapse(fitted)
-		}
-	}
-	const longEnoughToJudge = 30 // seconds
-	if cores := float64(request.VnodeCores); cores > 1 && sum.hasCPU && sum.hasMemory && memoryLimit > 0 && sum.longest >= longEnoughToJudge {
-		// Memory comes with cores, so the larger need decides.
-		needed := math.Ceil(headroom * max(sum.busiest, cores*float64(sum.memory)/float64(memoryLimit)))
-		if needed <= cores/2 {
-			suggestion.VnodeCores = cmp.Or(int(needed), 1)
-		}
-	}
-	if suggestion == (Suggestion{}) {
-		return nil
-	}
-	return &suggestion
 }

@@ -220,23 +220,3 @@ func outcomeOf(answer pjm.Answer, submission *journal.Submission, lost error) ac
 		"%s, so the job may or may not exist; it was not submitted again. Try get_action, then look in list_jobs (historyDays: 1) for a job named %q from just now, "+
 			"whose output is in %s. Another job of that name is no proof, so ask the user before submitting again", why, submission.Name, submission.Workdir)}
 }
-
-// checkTwin warns if this very job may already have been submitted.
-func (s *Service) checkTwin(_ context.Context, c *Checked, findings *pjm.Findings) error {
-	seen := map[string]bool{}
-	query := journal.Query{Since: time.Now().Add(-7 * 24 * time.Hour), Containing: []string{c.digest()}}
-	// A journal that cannot be read stops the submission later, when it cannot be written.
-	_ = s.journal.Scan(query, func(entry journal.Entry) bool {
-		if entry.Submission == nil || seen[entry.Token] {
-			return true
-		}
-		seen[entry.Token] = true
-		if entry.Event == journal.Intent || action.Status(entry.Status) == action.Unknown {
-			findings.Warnf(pjm.FieldScript, 0, "look for it with get_action and list_jobs (historyDays: 1) before confirming, or it may run and be charged twice",
-				"this same job was confirmed at %s and its outcome is unknown, so it may already be in the queue", entry.Time.Format(time.RFC3339))
-			return false
-		}
-		return true
-	})
-	return nil
-}

@@ -15,13 +15,15 @@ type symptom struct {
 	// exitCode, unless zero, marks a message that scripts often print and survive.
 	// It counts only with this exit code, or as the last line.
 	exitCode int
+	// onlyWithExitCode marks a message that as the last line may mean something else.
+	onlyWithExitCode bool
 }
 
 // symptoms are in order of precedence: a cause comes before what follows from it.
 // Genkai's jobs may run in a Japanese locale.
 var symptoms = []symptom{
 	{
-		cause: "cuda_out_of_memory", pattern: `CUDA (error: )?out of memory|CUDA_ERROR_OUT_OF_MEMORY|cudaErrorMemoryAllocation|CUBLAS_STATUS_ALLOC_FAILED|cuda\.OutOfMemoryError`,
+		cause: "cuda_out_of_memory", pattern: `CUDA (error: )?out of memory|CUDA_ERROR_OUT_OF_MEMORY|cudaErrorMemoryAllocation|CUBLAS_STATUS_ALLOC_FAILED|(cuda|cuda\.memory|torch)\.OutOfMemoryError|OOM when allocating tensor.*GPU`,
 		summary: "the GPU ran out of memory", next: "use a smaller batch or model, or more GPU memory: a whole GPU in place of a MIG slice, or several GPUs",
 	},
 	{
@@ -29,7 +31,7 @@ var symptoms = []symptom{
 		summary: "a write failed because the quota or the disk is full", next: "check the quota with list_resources (it limits the number of files too), free some space or write elsewhere, and submit again",
 	},
 	{
-		cause: pjm.CauseOutOfMemory, pattern: `\bMemoryError\b|ArrayMemoryError|std::bad_alloc|Cannot allocate memory|メモリを確保できません|(?i:oom[-_ ]kill)|Out of memory: Kill|insufficient virtual memory`,
+		cause: pjm.CauseOutOfMemory, pattern: `\bMemoryError\b|ArrayMemoryError|std::bad_alloc|Cannot allocate memory|メモリを確保できません|(?i:\boom[-_ ]kill)|Out of memory: Kill|insufficient virtual memory`,
 		summary: "the job ran out of memory", next: moreMemory,
 	},
 	{
@@ -44,6 +46,16 @@ var symptoms = []symptom{
 		cause: "missing_command", pattern: `command not found|コマンドが見つかりません|^\S+: (line |行 )?\d+( 行)?: .*: (not found|No such file or directory|そのようなファイルやディレクトリはありません)$`,
 		summary: "a command, or a file that the script names, was not found", exitCode: 127,
 		next: "load its module or activate its environment in the job, or correct its path; the job starts in its workdir, and a program there needs ./",
+	},
+	{
+		cause: "not_executable", pattern: `: (Permission denied|Is a directory|cannot execute.*|許可がありません)$|bad interpreter`,
+		summary: "a program could not be run", exitCode: 126, onlyWithExitCode: true,
+		next: "make it executable (chmod +x), check its #! line, or build it on this system",
+	},
+	{
+		cause: "killed", pattern: `\d+ (Killed|強制終了)( |$)|signal:? 9 \(Killed\)|KILLED BY SIGNAL: 9`,
+		summary: "a process was killed by signal 9, which most often means that memory ran out", exitCode: 137,
+		next: "compare the peak with the limit in get_job_stats; if they are close, " + moreMemory,
 	},
 	{
 		cause: "segfault", pattern: `(?i)segmentation (fault|violation)|\bSIGSEGV\b|セグメンテーション違反|セグメントエラー`,
@@ -75,7 +87,9 @@ func recognise(tails []logTail, exitCode *int) (*symptom, []string) {
 			lines := strings.Split(strings.TrimRight(tail.text, "\n"), "\n")
 			earliest := 0
 			if s.exitCode != 0 && (exitCode == nil || *exitCode != s.exitCode) {
-				earliest = len(lines) - 1
+				if earliest = len(lines) - 1; s.onlyWithExitCode {
+					continue
+				}
 			}
 			for at := len(lines) - 1; at >= earliest; at-- {
 				if pattern.MatchString(lines[at]) {

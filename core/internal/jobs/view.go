@@ -3,7 +3,10 @@ package jobs
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
@@ -23,6 +26,8 @@ type SubJobs struct {
 	Counts map[pjm.Status]int `json:"counts"`
 	// First names some of them, failures first.
 	First []SubJob `json:"first"`
+	// FailedNumbers has all that failed, as in "3,7-9", where First cannot name them all.
+	FailedNumbers string `json:"failedNumbers,omitempty"`
 }
 
 // SubJob is the little that a summary says of one.
@@ -55,10 +60,31 @@ func viewOf(job *pjm.Job, shown int) View {
 			view.SubJobs.First = append(view.SubJobs.First, SubJob{sub.ID, sub.Status, sub.Cause, sub.ExitCode})
 		}
 	}
+	if view.SubJobs.Counts[pjm.Failed] > shown {
+		const roomForEach = 150
+		view.SubJobs.FailedNumbers = text.Clip(failedNumbers(job.SubJobs), shown*roomForEach)
+	}
 	if unlisted := view.SubJobs.Total - len(job.SubJobs); unlisted > 0 {
 		view.SubJobs.Counts[pjm.Unknown] += unlisted
 	}
 	return view
+}
+
+// failedNumbers takes sub jobs in order.
+func failedNumbers(subs []*pjm.Job) string {
+	var runs []string
+	first, last := 0, -2
+	for _, sub := range subs {
+		if sub.Status != pjm.Failed {
+			continue
+		}
+		if n, _ := strconv.Atoi(sub.ID.Sub()); n == last+1 {
+			last, runs[len(runs)-1] = n, fmt.Sprintf("%d-%d", first, n)
+		} else {
+			first, last, runs = n, n, append(runs, sub.ID.Sub())
+		}
+	}
+	return strings.Join(runs, ",")
 }
 
 func (f *found) view(id pjm.ID, shown int) View {

@@ -3,12 +3,10 @@ package jobs
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 )
@@ -49,10 +47,9 @@ func (s *Service) Wait(ctx context.Context, r WaitRequest) (result Waited, err e
 	}
 	var scanner *outputScanner
 	if r.OutputPattern != "" {
-		if _, err := files.CompileQuery(r.OutputPattern, true, false); err != nil {
+		if scanner, err = newOutputScanner(s.tree, r.OutputPattern); err != nil {
 			return result, err
 		}
-		scanner = &outputScanner{tree: s.tree, pattern: regexp.MustCompile("(?m)" + r.OutputPattern), scanned: map[string]int64{}}
 	}
 	w, leave := s.poller.watch(ids)
 	latest, timedOut, err := await(ctx, w, r, func(p poll) bool {

@@ -1,0 +1,105 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
+)
+
+// ListRequest filters and pages the list of jobs.
+type ListRequest struct {
+	HistoryDays   int
+	Status, Name  string
+	Offset, Limit int
+}
+
+// List is a page of jobs, the newest first.
+type List struct {
+	Jobs []View `json:"jobs"`
+	text.Paging
+	Notes []string `json:"notes,omitempty"`
+}
+
+// List shows a sweep or a chain as one job.
+func (s *Service) List(ctx context.Context, r ListRequest) (List, error) {
+	all, err := s.pjm.All(ctx, r.HistoryDays)
+	if err != nil {
+		return List{}, err
+	}
+	notes := s.pjm.Shortcomings(r.HistoryDays > 0)
+	if len(notes) > 0 && r.Name != "" { // pjstat has cut the names that are to be matched
+		if err := s.fillIn(ctx, all); err != nil {
+			return List{}, err
+		}
+	}
+	all = slices.DeleteFunc(all, func(job *pjm.Job) bool {
+		return r.Status != "" && job.Status != pjm.Status(r.Status) || !nameMatches(job.Name, r.Name)
+	})
+	slices.Reverse(all)
+	upToPage := all[:min(r.Offset+r.Limit, len(all))]
+	if page := upToPage[min(r.Offset, len(upToPage)):]; len(notes) > 0 {
+		if err := s.fillIn(ctx, page); err != nil {
+			return List{}, err
+		}
+	}
+	views := make([]View, len(upToPage))
+	for i := r.Offset; i < len(upToPage); i++ {
+		views[i] = viewOf(upToPage[i], 3)
+	}
+	list := List{Notes: notes}
+	if list.Jobs, list.Paging = text.Page(views, len(all), r.Offset, r.Limit); len(all) == 0 && r.HistoryDays == 0 {
+		list.Notes = append(list.Notes, "only unfinished jobs are listed; historyDays adds ended ones")
+	}
+	return list, nil
+}
+
+func (s *Service) fillIn(ctx context.Context, jobs []*pjm.Job) error {
+	ids := make([]pjm.ID, len(jobs))
+	for i, job := range jobs {
+		ids[i] = job.ID
+	}
+	m, err := s.recall(ctx, ids)
+	for _, job := range jobs {
+		if err == nil {
+			m.fillIn(job)
+		}
+	}
+	return err
+}
+
+// nameMatches takes a part of the name, or a pattern with *.
+func nameMatches(name, wanted string) bool {
+	name, wanted = strings.ToLower(name), strings.ToLower(wanted)
+	matched, _ := path.Match(wanted, name)
+	return matched || strings.Contains(name, wanted)
+}
+
+// LiveAt describes the unfinished jobs that write at or below a real path.
+func (s *Service) LiveAt(ctx context.Context, real string) (described []string, err error) {
+	const shown = 20
+	live, err := s.pjm.All(ctx, 0)
+	if err == nil {
+		err = s.fillIn(ctx, live)
+	}
+	if err != nil {
+		return nil, err
+	}
+	writesThere := func(job *pjm.Job) bool {
+		return !job.Ended() && slices.ContainsFunc([]string{job.StdoutPath, job.StderrPath, job.StatsPath, job.Workdir}, func(p string) bool { return files.Within(path.Clean(p), real) })
+	}
+	for _, job := range live {
+		if writesThere(job) || slices.ContainsFunc(job.SubJobs, writesThere) {
+			described = append(described, fmt.Sprintf("%s (%s, %s) writes there", job.ID, job.Name, job.Status))
+		}
+	}
+	if len(described) > shown {
+		described = append(described[:shown], fmt.Sprintf("and %d more", len(described)-shown))
+	}
+	return described, nil
+}
