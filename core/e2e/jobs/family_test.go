@@ -1,0 +1,104 @@
+package jobs_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+)
+
+func TestASweepOfAThousand(t *testing.T) {
+	u := direct(t, rig.Options{Release: true})
+	id := u.over(u.submitScript(header+"#PJM -j\necho \"part $PJM_BULKNUM\"; ((PJM_BULKNUM != 500 && PJM_BULKNUM <= 940))\n", "--bulk", "--sparam", "1-1000"))
+	const summary = `"total":1000,"counts":{"failed":61,"succeeded":939},"first":[{"jobId":"`
+	u.shows(u.OK("wait_job", `{"jobIds": [%s]}`, id), summary+id+"[500]", `"failedNumbers":"500,941-1000"`, "part 500")
+	u.shows(u.OK("list_jobs", `{"historyDays": 1}`), summary, `}],"total":1}`)
+	u.shows(u.OK("wait_job", `{"jobIds": [%s], "outputPattern": "part 99$"}`, id), `"matched":{"jobId":"`+id+`[99]"`)
+	if u.expect(id+"[7]", "succeeded"); u.output(id+"[7]") != "part 7\n" || u.output(id) != "part 500\n" {
+		t.Errorf("the outputs are %q and %q", u.output(id+"[7]"), u.output(id))
+	}
+}
+
+func TestASweepOfTenThousand(t *testing.T) {
+	rig.Both(t, rig.Options{Settings: "max_output_bytes = 4096", Release: true}, func(t *testing.T, site *rig.Site) {
+		site.Sim("set", "slots=0")
+		u, d := start(t, site), shellJob("true")
+		d.Sweep = &pjm.Sweep{Start: 0, End: 9999}
+		preview := u.OK("submit_job", `{"definition": %s}`, d)
+		u.shows(preview, "10000 x 4 cores", `"maxPoints":10000`)
+		id := u.Finish(preview.Token).JobID
+		u.Do("cancel_job", `{"jobIds": [%s]}`, id+"[5]")
+		u.shows(u.OK("list_jobs", `{}`), `"counts":{"cancelled":1,"queued":9999}`)
+		u.Do("cancel_job", `{"jobIds": [%s]}`, id)
+		u.shows(u.OK("wait_job", `{"jobIds": [%s]}`, id), `"counts":{"cancelled":10000}`, `"timedOut":false`)
+	})
+}
+
+func TestAJobStuckOnAnErrorEndsItsWaitAndCanBeCancelled(t *testing.T) {
+	u := direct(t, rig.Options{}, "slots=0")
+	d := shellJob("true")
+	d.Workdir, d.Step = filepath.Dir(u.site.Write("gone/keep", "")), true
+	chain := string(pjm.ID(u.submit(d)).Parent())
+	rig.Must(t, os.RemoveAll(d.Workdir))
+	u.site.Sim("set", "slots=1")
+	u.shows(u.OK("wait_job", `{"jobIds": [%s]}`, chain), `"timedOut":false`, `"status":"failed"`, "cancel_job")
+	u.Do("cancel_job", `{"jobIds": [%s]}`, chain)
+	u.shows(u.OK("list_jobs", `{}`), `"jobs":[]`)
+}
+
+func TestASweepsIndexReachesEachPlace(t *testing.T) {
+	u := direct(t, rig.Options{})
+	d := shellJob(`cat; echo "$CASE" {{index}}; echo log >&2`)
+	d.Sweep, d.Env, d.Output, d.JoinOutput = &pjm.Sweep{Start: 2, End: 3}, map[string]string{"CASE": "c{{index}}"}, "log.{{index}}", true
+	d.Commands[0].Stdin, d.Commands[0].Stdout = "in {{index}}", "out {{index}}"
+	u.site.Write("in 2", "two ")
+	u.site.Write("in 3", "three ")
+	id := u.over(u.submit(d))
+	if got := u.site.Read("out 2") + u.site.Read("out 3") + u.site.Read("log.2") + u.output(id+"[3]"); got != "two c2 2\nthree c3 3\nlog\nlog\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAChainStopsAtItsFirstFailure(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ line, elapsed, want string }{
+		"none": {"true", "01:00:00", "succeeded"}, "exit code": {"exit 5", "01:00:00", "failed exit_code"}, "time limit": {gate("never"), "00:00:01", "failed elapse_limit"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := direct(t, rig.Options{}, "slots=0")
+			first, second, third := shellJob("true"), shellJob(c.line), shellJob("touch third")
+			first.Step = true
+			// Both name the first step, as an agent does that keeps one id for the chain.
+			firstID := u.submit(first)
+			second.After, second.Elapsed, third.After = firstID, c.elapsed, firstID
+			u.submit(second)
+			thirdID, chain := u.submit(third), string(pjm.ID(firstID).Parent())
+			u.site.Sim("set", "slots=4")
+			if job := u.expect(u.over(chain), c.want); job.SubJobs.Total != 3 || u.site.Exists("third") != (name == "none") {
+				t.Errorf("got %+v", job.SubJobs)
+			}
+			if name != "none" {
+				u.expect(thirdID, "cancelled step_dependency")
+			}
+			u.Refused("not in the live list", "submit_job", `{"definition": %s}`, third)
+		})
+	}
+}
+
+func TestAChainOfScripts(t *testing.T) {
+	u := direct(t, rig.Options{}, "slots=0")
+	const script = header + "echo \"step $PJM_STEPNUM\"\n"
+	chain := string(pjm.ID(u.submitScript(script, "--step")).Parent())
+	u.submitScript(script, "--step", "--sparam", "jid="+chain)
+	dropped := u.submitScript(script, "--step", "--sparam", "jid="+chain)
+	u.shows(u.OK("cancel_job", `{"jobIds": [%s]}`, chain), "3 sub jobs")
+	u.Do("cancel_job", `{"jobIds": [%s]}`, dropped)
+	u.shows(u.validate(script, "--step", "--sparam", "jid="+u.submitScript(header)), "not a step job")
+	u.site.Sim("set", "slots=4")
+	u.shows(u.OK("wait_job", `{"jobIds": [%s]}`, u.over(chain)), `"counts":{"cancelled":1,"succeeded":2}`)
+	if got := u.output(chain + "_1"); got != "step 1\n" {
+		t.Errorf("the second step printed %q", got)
+	}
+}

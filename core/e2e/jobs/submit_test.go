@@ -1,0 +1,185 @@
+package jobs_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/jobs"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+)
+
+func TestADefinitionRunsToSuccess(t *testing.T) {
+	rig.Both(t, rig.Options{}, func(t *testing.T, site *rig.Site) {
+		u := start(t, site)
+		site.WriteProgram("example/a.out", `echo "$OMP_NUM_THREADS $1 $LOADEDMODULES"; echo joined >&2`)
+		const request = `{"definition": {"name": "omp-test", "workdir": %s, "resourceGroup": "a-batch", "vnodeCores": 30,
+			"elapsed": "01:00:00", "modules": ["intel/2025.1.3"], "env": {"OMP_NUM_THREADS": "30"},
+			"commands": [{"executable": "./a.out", "args": ["input.dat"]}], "joinOutput": true, "stats": "basic", "restart": false}}`
+		folder := site.Path("example")
+		u.shows(u.OK("validate_job", request, folder), `"valid":true,"findings":[],"maxPoints":7.5`)
+		rendered, preview := u.OK("render_job", request, folder), u.OK("submit_job", request, folder)
+		u.shows(preview, "submit omp-test: a-batch, 30 cores, 1h, max 7.5 pt", `"command":"pjsub ./omp-test.`, rendered.Texts[0], "#PJM --norestart")
+		if files, _ := os.ReadDir(folder); len(files) != 1 || u.submissions() != 0 {
+			t.Errorf("the preview changed something: %v", files)
+		}
+		id := u.Finish(preview.Token).JobID
+		u.shows(u.OK("wait_job", `{"jobIds": [%s]}`, id), `"timedOut":false`, `"status":"succeeded"`, "30 input.dat intel/2025.1.3\njoined")
+		if saved := site.Read(rig.As[jobs.SubmitPreview](t, preview).ScriptPath); saved != rendered.Texts[0] {
+			t.Errorf("the saved script is %q", saved)
+		}
+		u.shows(u.OK("list_jobs", `{}`), `"jobs":[]`)
+		u.shows(u.OK("list_jobs", `{"historyDays": 1, "name": "OMP"}`), id, `"total":1`)
+	})
+}
+
+func TestPjsubArgsWinOverTheScript(t *testing.T) {
+	u := direct(t, rig.Options{})
+	const script = header + "#PJM -N first\necho $PJM_JOBNAME $PJM_ELAPSE_LIMIT $CASE\n"
+	args := []string{"-L", "elapse=2:00:00", "-N", "second", "-x", "CASE=a b"}
+	u.shows(u.validate(script, args...), `"findings":[],"maxPoints":2`)
+	if got := u.output(u.over(u.submitScript(script, args...))); got != "second 7200 a b\n" {
+		t.Errorf("the job printed %q", got)
+	}
+	u.shows(u.validate(script, "-L", "vnode-core=121"), `"valid":false`)
+}
+
+func TestWhatChangedSinceThePreviewIsRefused(t *testing.T) {
+	rig.Both(t, rig.Options{}, func(t *testing.T, site *rig.Site) {
+		u := start(t, site)
+		for want, change := range map[string]func(){
+			"has changed":    func() { site.Write("job.sh", header+"#PJM -o logs/a\necho 2\n") },
+			"does not exist": func() { rig.Must(t, os.RemoveAll(site.Path("logs"))) },
+			"no file":        func() { rig.Must(t, os.Remove(site.Path("job.sh"))) },
+		} {
+			site.Write("logs/keep", "")
+			token := u.OK("submit_job", `{"scriptPath": %s}`, site.Write("job.sh", header+"#PJM -o logs/a\necho 1\n")).Token
+			change()
+			u.Refused(want, "confirm_action", `{"token": %s}`, token)
+		}
+		preview := u.OK("submit_job", `{"definition": %s}`, shellJob("true"))
+		taken := site.Write(rig.As[jobs.SubmitPreview](t, preview).ScriptPath, "mine")
+		if u.Refused("could not be saved", "confirm_action", `{"token": %s}`, preview.Token); site.Read(taken) != "mine" || u.submissions() != 0 {
+			t.Error("a file was overwritten, or a job submitted")
+		}
+	})
+}
+
+func TestAJobInheritsOnlyTheLoginEnvironment(t *testing.T) {
+	rig.Both(t, rig.Options{}, func(t *testing.T, site *rig.Site) {
+		site.Write(site.Home+"/.bash_profile", "export FROM_LOGIN=yes receipt=mine\n")
+		site.Env = append(site.Env, "TCS_MCP_PROFILE=test")
+		u := start(t, site)
+		env := "\n" + u.output(u.over(u.submitScript(header+"env\n", "-X")))
+		for _, ours := range []string{"\nLC_ALL=", "\nTCS_MCP", "\nPLUGIN_", ".tcs-mcp-"} {
+			if strings.Contains(env, ours) {
+				t.Errorf("the job has %q in %s", ours, env)
+			}
+		}
+		if !strings.Contains(env, "\nFROM_LOGIN=yes\n") || !strings.Contains(env, "\nreceipt=mine\n") {
+			t.Errorf("-X passed on only %s", env)
+		}
+	})
+}
+
+func TestOddNames(t *testing.T) {
+	rig.Both(t, rig.Options{}, func(t *testing.T, site *rig.Site) {
+		u := start(t, site)
+		for _, name := range []string{"two words", `it's "so"`, "$(touch added)`touch added`", "-dash", "玄界 データ", "100%job %s", "[a]*?\\"} {
+			script := site.Write(filepath.Join(name, name+".sh"), header+"echo ran\n")
+			d := shellJob("echo ran")
+			d.Workdir, d.Output = name, strings.NewReplacer(`"`, "", `\`, "", "%", "").Replace(name)+".%j"
+			for _, id := range []string{u.Do("submit_job", `{"scriptPath": %s}`, script).JobID, u.submit(d), u.submitByHand(name, header+"echo ran\n")} {
+				if job := u.expect(u.over(id), "succeeded"); u.output(id) != "ran\n" || filepath.Dir(job.StdoutPath) != site.Path(name) {
+					t.Errorf("in %q the output is %q at %q", name, u.output(id), job.StdoutPath)
+				}
+			}
+			if site.Exists(filepath.Join(name, "added")) || site.Exists("added") {
+				t.Errorf("%q ran as a command", name)
+			}
+		}
+		u.Refused("newline", "submit_job", `{"scriptPath": %s}`, site.Write("a\nb/job.sh", header))
+		u.Refused("control character", "submit_job", `{"scriptPath": %s}`, site.Write("a\nb.sh", header))
+		d := shellJob("echo ran")
+		d.Commands[0].Stdout = "a\nb.txt"
+		if u.over(u.submit(d)); site.Read("a\nb.txt") != "ran\n" {
+			t.Error("a command's stdout did not take a newline")
+		}
+	})
+}
+
+func TestCancel(t *testing.T) {
+	rig.Both(t, rig.Options{}, func(t *testing.T, site *rig.Site) {
+		u := start(t, site)
+		site.Sim("set", "slots=1")
+		ended := u.over(u.submit(shellJob("true")))
+		running := u.submit(shellJob("touch started; " + gate("never")))
+		queued := u.submit(shellJob("true"))
+		rig.Eventually(t, "the job starts", func() bool { return site.Exists("started") })
+		for _, id := range []string{ended + "-" + queued, "-A", running + "[0-9]", "work"} {
+			u.Refused("not a job id", "cancel_job", `{"jobIds": [%s]}`, id)
+		}
+		u.Refused("nothing to cancel", "cancel_job", `{"jobIds": [%s, "999"]}`, ended)
+		preview := u.OK("cancel_job", `{"jobIds": %s}`, []string{queued, running, ended})
+		u.shows(preview, `"command":"pjdel `+queued+" "+running+`"`, `"name":"work","state":"RUN"`, `"state":"QUE"`, `"leftOut":[{"jobId":"`+ended)
+		u.expect(running, "running")
+		u.shows(u.Finish(preview.Token), `"status":"done"`)
+		u.expect(u.over(running), "cancelled")
+		u.shows(u.OK("read_job_output", `{"jobId": %s}`, u.over(queued)), "without having started")
+
+		late := u.submit(shellJob(gate("go")))
+		token := u.OK("cancel_job", `{"jobIds": [%s]}`, late).Token
+		site.Write("go", "")
+		u.over(late)
+		u.Refused("may have ended", "confirm_action", `{"token": %s}`, token)
+	})
+}
+
+func TestBudgetForOneJob(t *testing.T) {
+	u := direct(t, rig.Options{Settings: "budget { points_per_job = 3 }"})
+	d := shellJob("true")
+	d.Sweep = &pjm.Sweep{Start: 1, End: 3}
+	u.shows(u.OK("submit_job", `{"definition": %s}`, d), `"maxPoints":3`)
+	d.Sweep.End = 4
+	u.Refused("over the budget of 3", "submit_job", `{"definition": %s}`, d)
+	d.Sweep, d.Elapsed = nil, ""
+	u.Refused("cannot be estimated", "submit_job", `{"definition": %s}`, d)
+	d.Elapsed, d.ResourceGroup = "00:01:00", "a-pj00000001"
+	u.Refused("cannot be estimated", "submit_job", `{"definition": %s}`, d)
+}
+
+func TestTwoServersShareTheDailyBudget(t *testing.T) {
+	first := direct(t, rig.Options{Settings: "budget { points_per_day = 3 }"}, "slots=0", "refuse_exit_zero=true")
+	if refused := first.Finish(first.OK("submit_job", `{"definition": %s}`, shellJob("true")).Token); !refused.Failed {
+		t.Fatalf("got %s", refused.JSON)
+	}
+	first.site.Sim("set", "refuse_exit_zero=false")
+	users, ids := []user{first, start(t, first.site)}, make(chan string)
+	var tokens []string
+	for i := range 10 {
+		tokens = append(tokens, users[i%2].OK("submit_job", `{"definition": %s}`, shellJob("true")).Token)
+	}
+	for i, token := range tokens {
+		go func() {
+			outcome, _ := users[i%2].Confirm(t.Context(), token)
+			ids <- outcome.JobID
+		}()
+	}
+	var accepted []string
+	for range tokens {
+		if id := <-ids; id != "" {
+			accepted = append(accepted, id)
+		}
+	}
+	if len(accepted) != 3 || first.submissions() != 3 {
+		t.Fatalf("a budget of 3 points let %d jobs of 1 through", first.submissions())
+	}
+	users[1].Refused("points_per_day", "submit_job", `{"definition": %s}`, shellJob("true"))
+	first.site.Sim("set", "slots=4")
+	for _, id := range accepted {
+		first.over(id)
+	}
+	users[1].submit(shellJob("true")) // the three now count at what they used
+}

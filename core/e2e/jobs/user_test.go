@@ -1,0 +1,127 @@
+// Package jobs_test tests the job tools through the built server and pjmsim.
+package jobs_test
+
+import (
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/client"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/jobs"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+)
+
+// header asks for 4 cores for an hour, which is 1 point.
+const header = "#!/bin/bash\n#PJM -L rscgrp=a-batch,vnode-core=4,elapse=1:00:00\n"
+
+// user is a server together with its site.
+type user struct {
+	*rig.Server
+	site *rig.Site
+	t    *testing.T
+}
+
+func start(t *testing.T, site *rig.Site) user { return user{site.Start(), site, t} }
+
+// direct starts a parallel test on the direct transport, with pjmsim's settings.
+func direct(t *testing.T, options rig.Options, simulator ...string) user {
+	t.Parallel()
+	site := rig.New(t, options)
+	if len(simulator) > 0 {
+		site.Sim("set", simulator...)
+	}
+	return start(t, site)
+}
+
+// shellJob is a definition that runs one line of sh, and costs at most 1 point.
+func shellJob(line string) pjm.Definition {
+	return pjm.Definition{
+		Name: "work", ResourceGroup: "a-batch", VnodeCores: new(4), Elapsed: "01:00:00",
+		Commands: []pjm.Command{{Executable: "sh", Args: []string{"-c", line}}},
+	}
+}
+
+// gate is shell that waits until the test writes the file.
+func gate(file string) string { return "until [ -e " + file + " ]; do sleep 0.05; done" }
+
+func (u user) submit(d pjm.Definition) string {
+	u.t.Helper()
+	return u.Do("submit_job", `{"definition": %s}`, d).JobID
+}
+
+func (u user) submitScript(script string, args ...string) string {
+	u.t.Helper()
+	return u.Do("submit_job", `{"scriptPath": %s, "pjsubArgs": %s}`, u.site.Write("job.sh", script), args).JobID
+}
+
+// byHand runs a PJM command as the person would in a terminal, in a folder.
+func (u user) byHand(folder, name string, args ...string) string {
+	u.t.Helper()
+	cmd := exec.Command(filepath.Join(u.site.SimBin(), name), args...)
+	cmd.Dir, cmd.Env = u.site.Path(folder), u.site.Command().Env
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		u.t.Fatalf("%s: %v: %s", name, err, out)
+	}
+	return string(out)
+}
+
+func (u user) submitByHand(folder, script string) string {
+	u.t.Helper()
+	u.site.Write(filepath.Join(folder, "hand.sh"), script)
+	return strings.Fields(u.byHand(folder, "pjsub", "hand.sh"))[5]
+}
+
+// over returns the id once the job has ended, without the server's knowing.
+func (u user) over(id string) string {
+	u.t.Helper()
+	u.byHand(".", "pjwait", id)
+	return id
+}
+
+func (u user) get(id string) jobs.View {
+	u.t.Helper()
+	return rig.As[jobs.View](u.t, u.OK("get_job", `{"jobId": %s}`, id))
+}
+
+// expect checks a job's status, followed by its cause if it has one.
+func (u user) expect(id, want string) jobs.View {
+	u.t.Helper()
+	job := u.get(id)
+	if got := strings.TrimSpace(string(job.Status) + " " + job.Cause); got != want {
+		encoded, _ := json.Marshal(job)
+		u.t.Fatalf("job %s should be %s: %s", id, want, encoded)
+	}
+	return job
+}
+
+func (u user) output(id string) string {
+	u.t.Helper()
+	return strings.Join(u.OK("read_job_output", `{"jobId": %s}`, id).Texts, "")
+}
+
+func (u user) validate(script string, args ...string) client.Result {
+	u.t.Helper()
+	return u.OK("validate_job", `{"scriptPath": %s, "pjsubArgs": %s}`, u.site.Write("job.sh", script), args)
+}
+
+// shows checks that each text is somewhere in a result.
+func (u user) shows(result client.Result, texts ...string) {
+	u.t.Helper()
+	whole := result.JSON + "\n" + strings.Join(result.Texts, "\n")
+	for _, text := range texts {
+		if !strings.Contains(whole, text) {
+			u.t.Errorf("%q is not in %.3000s", text, whole)
+		}
+	}
+}
+
+func (u user) submissions() int { return len(u.site.Sim("jobs")) }
+
+func (u user) pjstatCalls() int {
+	return len(slices.DeleteFunc(u.site.Sim("calls"), func(call string) bool { return !strings.Contains(call, "pjstat") }))
+}
