@@ -3,6 +3,9 @@ VERSION ?= $(or $(shell git describe --tags --always --dirty 2>/dev/null),dev)
 BIN ?= bin
 DIST ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+CHANGES ?= 1000
+SEED ?= 1
+BENCH ?= .
 MODULES := sdk core plugins/direct plugins/ssh plugins/genkai-rules examples tools
 PROGRAMS := tcs-mcp tcs-mcp-transport-direct tcs-mcp-transport-ssh tcs-mcp-rules-genkai pjmsim
 
@@ -14,7 +17,7 @@ RACE ?= $(if $(CI)$(shell command -v $$(go env CC) 2>/dev/null),-race)
 export PREFIX DESTDIR
 FIND_TARGET := case $$PREFIX in '~' | '~/'*) PREFIX=$$HOME$${PREFIX\#?};; esac; target=$$DESTDIR$$PREFIX/bin
 
-.PHONY: build demo install uninstall dist test lint generate clean
+.PHONY: build demo install uninstall dist test soak bench lint generate clean
 
 build:
 	$(GO_BUILD) -o '$(BIN)/tcs-mcp' ./core/cmd/tcs-mcp
@@ -48,6 +51,12 @@ dist:
 
 test:
 	go test -count=1 -timeout=30m $(RACE) $(TESTFLAGS) work
+
+soak:
+	go test -count=1 -timeout=60m -v ./core/e2e/soak -changes $(CHANGES) -seed $(SEED)
+
+bench:
+	go test -timeout=60m -run '^$$' -bench '$(BENCH)' -benchtime 1x ./core/e2e/bench
 
 lint:
 	for module in $(MODULES); do (cd $$module && GOWORK=off golangci-lint run) || exit; done

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/hashicorp/go-hclog"
@@ -18,9 +17,6 @@ import (
 	"github.com/tcs-mcp/tcs-mcp/core/internal/config"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/tools"
 )
-
-// maxProcs keeps the thread count low on a login node with a hundred cores.
-const maxProcs = 4
 
 // errReported ends a command with status 1 after it has said what is wrong.
 var errReported = errors.New("reported")
@@ -33,7 +29,6 @@ type globals struct {
 
 // Main runs the command line and returns the exit status.
 func Main() int {
-	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxProcs))
 	// go-plugin hands os.Stdin to every plugin, so the real one is set aside first.
 	stdin := os.Stdin
 	null, err := os.Open(os.DevNull)
