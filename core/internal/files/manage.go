@@ -118,7 +118,7 @@ func (t *Tree) locate(ctx context.Context, r ManageRequest) (m removal, err erro
 }
 
 // liveJobs asks about all that goes: the source, and a destination that is replaced.
-func (m removal) liveJobs(ctx context.Context, ask LiveJobs) ([]string, error) {
+func (m *removal) liveJobs(ctx context.Context, ask LiveJobs) ([]string, error) {
 	var atSource, atDestination []string
 	err := inParallel(func() (err error) { atSource, err = ask(ctx, m.source.Path); return err }, func() (err error) {
 		if m.destination.Kind == transport.File {
@@ -176,7 +176,7 @@ func (t *Tree) planRemoval(ctx context.Context, r ManageRequest, liveJobs LiveJo
 	return plan, nil
 }
 
-func (m removal) notes(preview ManagePreview, jobsErr error) (notes []string) {
+func (m *removal) notes(preview ManagePreview, jobsErr error) (notes []string) {
 	if preview.Operation == "delete" {
 		notes = append(notes, "a delete cannot be undone")
 	}
