@@ -144,6 +144,22 @@ type scpChannel struct {
 	output          frames
 	marker, command string
 	skip            sync.Once
+	// After a cancellation go-scp closes its side while it may still be writing.
+	sending sync.Mutex
+}
+
+func (c *scpChannel) Write(p []byte) (int, error) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	return c.Channel.Write(p)
+}
+
+func (c *scpChannel) CloseWrite() error {
+	if !c.sending.TryLock() { // the write is stuck, and ends when the channel closes
+		return nil
+	}
+	defer c.sending.Unlock()
+	return c.Channel.CloseWrite()
 }
 
 func (c *scpChannel) SendRequest(name string, wantReply bool, payload []byte) (bool, error) {

@@ -60,7 +60,7 @@ func (l *link) stat(ctx context.Context, paths []string) ([]transport.Resolution
 	resolutions := make([]transport.Resolution, len(paths))
 	for i := range resolutions {
 		r := &resolutions[i]
-		r.Entry, r.Err = reply.describe(cmp.Or(strings.TrimSuffix(parents[parentOf[i]], "/")+names[i], "/"))
+		r.Entry, r.Err = reply.describe(cmp.Or(parents[parentOf[i]]+names[i], "/"))
 		r.Final = r.Entry
 	}
 	for _, field := range links {
@@ -72,7 +72,7 @@ func (l *link) stat(ctx context.Context, paths []string) ([]transport.Resolution
 		resolutions[i].Final, resolutions[i].Err = reply.describe(target)
 	}
 	for i, r := range resolutions {
-		if r.Final.Kind == transport.Link { // realpath gave up
+		if r.Final.Kind == transport.Link { // the host gave up
 			resolutions[i].Err = fmt.Errorf("%s: too many levels of symbolic links", paths[i])
 		}
 	}

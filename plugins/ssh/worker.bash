@@ -109,22 +109,46 @@ tcs_regular() {
   done
 }
 
+# Sets resolved to the real path, "" for the root, or to a link after too many.
+# realpath -m would never return from a link such as a -> a/b.
+tcs_resolve() {
+  local rest=$1/ part links=0 target
+  resolved=
+  while [[ $rest ]]; do
+    part=${rest%%/*} rest=${rest#*/}
+    case $part in
+    '' | .) continue ;;
+    ..) resolved=${resolved%/*} ;;
+    *) resolved+=/$part ;;
+    esac
+    [[ -L $resolved ]] || continue
+    ((++links <= 40)) || return 0
+    [[ ${link_texts[$resolved]} ]] || link_texts[$resolved]=$(readlink -n -- "$resolved" && echo /)
+    target=${link_texts[$resolved]}
+    [[ $target ]] || tcs_fail "$resolved" 'The link changed while it was read'
+    rest=$target$rest resolved=${resolved%/*}
+    [[ $target != /* ]] || resolved=
+  done
+}
+
 # tcs_stat FORMAT PARENT..., with the paths in the arrays parent (an index) and name.
 # Prints the real parents; then "INDEX TARGET" for each path that is a link, and an
 # empty field; then a record for each path, and each link's target, that exists.
 tcs_stat() {
-  local format=$1 real entries=() links=() targets=() i next=0
-  shift
-  mapfile -d '' real < <(realpath -mz -- "$@")
-  ((${#real[@]} == $#)) || exit 1
+  local format=$1 path real=() entries=() targets=() i resolved
+  local -A link_texts
+  for path in "${@:2}"; do
+    tcs_resolve "$path"
+    real+=("$resolved")
+  done
   printf '%s\0' "${real[@]}"
   for i in "${!name[@]}"; do
-    entries[i]=${real[parent[i]]%/}${name[i]}
-    [[ ! -L ${entries[i]:=/} ]] || links[i]=${entries[i]}
+    entries[i]=${real[parent[i]]}${name[i]}
+    [[ -L ${entries[i]:=/} ]] || continue
+    tcs_resolve "${entries[i]}"
+    targets+=("${resolved:=/}")
+    printf '%s %s\0' "$i" "$resolved"
   done
-  ((${#links[@]} == 0)) || mapfile -d '' targets < <(realpath -mz -- "${links[@]}")
-  ((${#targets[@]} == ${#links[@]})) || exit 1
-  for i in "${!links[@]}"; do printf '%s %s\0' "$i" "${targets[next++]}"; done
   printf '\0'
   find "${entries[@]}" "${targets[@]}" -maxdepth 0 -printf "$format" || :
 }

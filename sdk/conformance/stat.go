@@ -76,7 +76,7 @@ func describesFiles(f *scratch) {
 func resolvesLinks(f *scratch) {
 	want := f.sampleFile()
 	f.sh(`mkdir -p a/b; : >a/inner; ln -s file link; ln -s "$1/link" chain; ln -s a/b deep
-		ln -s a/absent/x dangling; ln -s loop loop`, f.dir)
+		ln -s a/absent/x dangling; ln -s loop loop; ln -s spiral/x spiral`, f.dir)
 	for _, c := range []struct{ name, entry, target, final string }{
 		{"link", f.place(transport.Link, "link"), "file", f.place(transport.File, "file")},
 		{"chain", f.place(transport.Link, "chain"), f.path("link"), f.place(transport.File, "file")},
@@ -97,6 +97,7 @@ func resolvesLinks(f *scratch) {
 
 	loop, below := f.stat("loop"), f.stat("loop/x")
 	f.fails("Resolution.Err is set for a loop of links", loop.Err)
+	f.fails("Resolution.Err is set for a loop that grows, on which realpath -m hangs", f.stat("spiral").Err)
 	f.equal("Entry is set if only Final failed", place(loop.Entry), f.place(transport.Link, "loop"))
 	f.fails("Resolution.Err is set for a path through a loop of links", below.Err)
 	f.require(below.Entry.Path != "", "Entry.Path is set along with Err", "it is empty")

@@ -9,11 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
-	"github.com/tcs-mcp/tcs-mcp/sdk/transport/localfs"
 )
 
 // maze is a random tree of files, folders and links in a root, with more beside it.
@@ -67,18 +65,6 @@ func (m maze) fill(dir, root, content string, depth int) {
 	}
 }
 
-// breakLoops is for ssh, where GNU realpath never returns from a loop that grows, as in a -> a/b.
-func (m maze) breakLoops() {
-	for _, top := range []string{m.Root, m.Root + "-old"} {
-		m.must(filepath.WalkDir(top, func(path string, _ fs.DirEntry, err error) error {
-			if resolved, _ := (localfs.Files{}).Stat(m.t.Context(), []string{path}); errors.Is(resolved[0].Err, syscall.ELOOP) {
-				return os.Remove(path)
-			}
-			return err
-		}))
-	}
-}
-
 // requireReadAgreesWithKernel holds read_file to what opening the path gives.
 func (m maze) requireReadAgreesWithKernel(path string) (read bool) {
 	result := m.Try("read_file", justPath, path)
@@ -126,9 +112,6 @@ func TestNoWayOutOfGeneratedTrees(t *testing.T) {
 				m.fill(root+"-old", root, secret, 1)
 			}
 			for range 30 {
-				if s.SSH != nil {
-					m.breakLoops()
-				}
 				before := outside()
 				if m.requireReadAgreesWithKernel(m.likelyPath(s.Root)) {
 					reads++

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
@@ -21,89 +20,6 @@ import (
 type Files struct{}
 
 var _ transport.Files = Files{}
-
-// Stat implements [transport.Files].
-func (Files) Stat(_ context.Context, paths []string) ([]transport.Resolution, error) {
-	resolutions := make([]transport.Resolution, len(paths))
-	for i, path := range paths {
-		resolutions[i] = resolve(path)
-	}
-	return resolutions, nil
-}
-
-func resolve(path string) (r transport.Resolution) {
-	dir, name := filepath.Split(strings.TrimRight(path, "/"))
-	parent, err := realPath(dir)
-	r.Entry.Path = filepath.Join(parent, name)
-	if err == nil {
-		r.Entry, err = describe(r.Entry.Path)
-	}
-	r.Final = r.Entry
-	if err == nil && r.Entry.Kind == transport.Link {
-		if r.Final.Path, err = realPath(r.Entry.Path); err == nil {
-			r.Final, err = describe(r.Final.Path)
-		}
-	}
-	r.Err = err
-	return r
-}
-
-// realPath follows every link in path. Unlike filepath.EvalSymlinks it goes on
-// past what is missing, so a dangling link shows where a write would land.
-func realPath(path string) (string, error) {
-	const maxLinks = 40
-	real, rest := "/", strings.Split(path, "/")
-	for links := 0; len(rest) > 0; {
-		next := filepath.Join(real, rest[0])
-		rest = rest[1:]
-		target, err := os.Readlink(next)
-		if err != nil { // no link, or nothing that can be followed
-			real = next
-			continue
-		}
-		if links++; links > maxLinks {
-			return next, &fs.PathError{Op: "resolve", Path: path, Err: syscall.ELOOP}
-		}
-		if filepath.IsAbs(target) {
-			real = "/"
-		}
-		rest = append(strings.Split(target, "/"), rest...)
-	}
-	return real, nil
-}
-
-func describe(path string) (transport.Entry, error) {
-	info, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return transport.Entry{Path: path, Kind: transport.Missing}, nil
-	}
-	if err != nil {
-		return transport.Entry{Path: path}, err
-	}
-	return entryOf(path, info), nil
-}
-
-func entryOf(path string, info fs.FileInfo) transport.Entry {
-	entry := transport.Entry{Path: path, Kind: transport.Special, Size: info.Size(), Perm: info.Mode().Perm(), ModTime: info.ModTime()}
-	switch info.Mode().Type() {
-	case 0:
-		entry.Kind = transport.File
-	case fs.ModeDir:
-		entry.Kind = transport.Directory
-	case fs.ModeSymlink:
-		entry.Kind = transport.Link
-		entry.Target, _ = os.Readlink(path)
-	}
-	return entry
-}
-
-// requireReal fails if any element of path is a link.
-func requireReal(path string) error {
-	if real, err := realPath(path); err != nil || real != filepath.Clean(path) {
-		return fmt.Errorf("%s: %w", path, transport.ErrLink)
-	}
-	return nil
-}
 
 // Walk implements [transport.Files].
 func (Files) Walk(ctx context.Context, request transport.WalkRequest, visit func(transport.Entry) error) error {
@@ -222,9 +138,9 @@ func copyExactly(ctx context.Context, w io.Writer, r io.Reader, size int64, path
 
 // Sum implements [transport.Files].
 func (Files) Sum(ctx context.Context, extents []transport.Extent) ([]uint32, error) {
-	sums := make([]uint32, len(extents))
+	sums, known := make([]uint32, len(extents)), resolver{}
 	for i, extent := range extents {
-		if err := requireReal(extent.Path); err != nil {
+		if err := known.requireReal(filepath.Dir(extent.Path)); err != nil {
 			return nil, err
 		}
 		file, err := openRegular(extent.Path, os.O_RDONLY)
