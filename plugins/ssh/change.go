@@ -78,6 +78,13 @@ func renames(group []transport.Op) string {
 	if from != to {
 		code += "tcs_same_device " + shell.Join(from, to) + "; "
 	}
+	if len(group) > 1 && !group[0].Replace { // short names, written once, spare bash most of its work
+		names := make([]string, len(paths))
+		for i, p := range paths {
+			names[i] = path.Base(p)
+		}
+		return fmt.Sprintf("%snames=(%s); cd -- %s || exit; tcs_move_exclusive %s", code, shell.Join(names...), shell.Quote(from), shell.Quote(to))
+	}
 	if group[0].Replace {
 		return code + "mv -f " + operands(group)
 	}

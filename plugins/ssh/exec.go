@@ -38,12 +38,9 @@ func (w *worker) execRequest(command transport.Command) request {
 		argv = `"$tcs_nice" -n 0 -- ` + argv
 	}
 	body := "cd -- " + shell.Quote(cmp.Or(command.Dir, w.greeting.host.Home)) + " || exit 127; "
-	if len(command.Stdin) > 0 {
-		body += "exec < <(tcs_input 2>/dev/null); "
-	}
 	body += fmt.Sprintf(`export -n LC_ALL PATH PWD OLDPWD; export -- _ "${%[1]s[@]}" 2>/dev/null; `+
 		`exec "$tcs_env" -u _ -u SHLVL -u PWD -u OLDPWD -- "${%[1]s_odd[@]}" %[2]s`, name, argv)
-	return request{prelude: prelude, body: body, data: command.Stdin, timeout: command.Timeout, finish: command.Finish, relay: !command.ReadOnly}
+	return request{prelude: prelude, body: body, input: command.Stdin, timeout: command.Timeout, finish: command.Finish, relay: !command.ReadOnly}
 }
 
 var (

@@ -177,3 +177,24 @@ func TestCancellationsKeepTheStreamInStep(t *testing.T) {
 		}
 	}
 }
+
+// A command may end before the shell has finished starting its watcher.
+func TestCommandsThatEndAtOnce(t *testing.T) {
+	t.Parallel()
+	r := open(t, sshtest.Start(t, sshtest.Options{}).PluginConfig())
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	var callers sync.WaitGroup
+	for i := range 6 {
+		callers.Go(func() {
+			for range 400 {
+				exit, err := r.Exec(ctx, transport.Command{Argv: []string{"true"}, Dir: "/no/such", ReadOnly: i > 0}, io.Discard, io.Discard)
+				if err != nil || exit != (transport.Exit{Code: 127}) {
+					t.Errorf("got %+v, %v", exit, err)
+					return
+				}
+			}
+		})
+	}
+	callers.Wait()
+}

@@ -116,18 +116,3 @@ func (l *link) openSession() (ssh.Channel, <-chan *ssh.Request, error) {
 	}
 	return channel, requests, err
 }
-
-// startBash is the only command that the login shell, which may be zsh or tcsh,
-// has to parse. All else goes to bash on its standard input. -p keeps the user's
-// functions and BASH_ENV out of it.
-const startBash = "exec bash --noprofile --norc -p -s"
-
-// execBash starts bash on a new session channel and gives it a first script. The
-// requests go out together, without waiting for a reply in between.
-func execBash(channel ssh.Channel, script string) error {
-	if _, err := channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{startBash})); err != nil {
-		return err
-	}
-	_, err := channel.Write([]byte(script))
-	return err
-}

@@ -13,7 +13,8 @@ import (
 const (
 	// maxChannels is sshd's default MaxSessions. A lower limit is learnt from refusals.
 	maxChannels = 10
-	maxWorkers  = 8
+	// maxWorkers, besides copies, leaves sessions to a user who shares the connection.
+	maxWorkers = 8
 	// warmWorkers stay open, as a new one costs two round trips and a .bashrc.
 	warmWorkers = 3
 	// Copies leave this many channels to workers, so that calls go on beside a transfer.
@@ -22,14 +23,14 @@ const (
 	settleTime = 30 * time.Second
 )
 
-// pool shares a link's channels between workers and scp copies. Callers queue.
+// pool hands out a link's workers, one to a channel. Callers queue.
 type pool struct {
 	link *link
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced at each change
 	idle     []*worker
-	workers  int // idle, busy, starting or closing
+	workers  int // idle, busy, copying, starting or closing
 	starting int
 	waiting  int
 	copies   int
@@ -79,7 +80,7 @@ func (p *pool) await(ctx context.Context, ready func() bool) error {
 
 func (p *pool) warm() {
 	p.update(func() {
-		for range warmWorkers {
+		for p.workers < min(warmWorkers+p.copies, p.limit) {
 			p.startWorker()
 		}
 	})
@@ -94,7 +95,7 @@ func (p *pool) take(ctx context.Context) (w *worker, err error) {
 		if last := len(p.idle) - 1; last >= 0 {
 			w, p.idle = p.idle[last], p.idle[:last]
 			p.waiting--
-		} else if p.starting < p.waiting && p.workers < maxWorkers && p.workers+p.copies < p.limit {
+		} else if p.starting < p.waiting && p.workers < min(maxWorkers+p.copies, p.limit) {
 			p.startWorker()
 		}
 		return w != nil
@@ -144,9 +145,9 @@ func (p *pool) startWorker() {
 
 // refused makes do with the channels that are open. It is called under the lock.
 func (p *pool) refused(err error) {
-	p.limit = max(p.workers+p.copies, 1)
+	p.limit = max(p.workers, 1)
 	p.settle.Reset(settleTime)
-	if p.workers+p.copies == 0 {
+	if p.workers == 0 {
 		p.link.close(err)
 	}
 }
@@ -157,30 +158,23 @@ func (p *pool) closeIdle() {
 	go w.close()
 }
 
-// reserveCopy waits for room for an scp channel. Call releaseCopy when that has closed.
-func (p *pool) reserveCopy(ctx context.Context) error {
-	evicted := false
-	return p.await(ctx, func() bool {
-		if p.copies >= max(p.limit-spareChannels, 1) {
-			return false
-		}
-		if p.workers+p.copies < p.limit {
+// takeForGood is take for a copy, which uses the worker up. Call release afterwards.
+func (p *pool) takeForGood(ctx context.Context) (w *worker, release func(), err error) {
+	err = p.await(ctx, func() bool {
+		room := p.copies < max(p.limit-spareChannels, 1)
+		if room {
 			p.copies++
-			return true
 		}
-		if len(p.idle) > 0 && (!evicted || p.copies == 0 || len(p.idle) > spareChannels) {
-			evicted = true
-			p.closeIdle()
-		}
-		return false
+		return room
 	})
-}
-
-// releaseCopy takes the error if the host refused the channel.
-func (p *pool) releaseCopy(refusal error) {
-	p.update(func() {
-		if p.copies--; refusal != nil {
-			p.refused(refusal)
-		}
-	})
+	if err != nil {
+		return nil, nil, err
+	}
+	release = func() { p.update(func() { p.copies-- }) }
+	if w, err = p.take(ctx); err != nil {
+		release()
+		return nil, nil, err
+	}
+	p.warm()
+	return w, release, nil
 }

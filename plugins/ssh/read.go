@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
-	"slices"
+	"math"
 	"strconv"
 	"strings"
 
@@ -42,66 +41,31 @@ func (r *remote) Walk(ctx context.Context, request transport.WalkRequest, visit 
 
 func (r *remote) Read(ctx context.Context, request transport.ReadRequest, w io.Writer) (entry transport.Entry, err error) {
 	err = r.use(ctx, func(ctx context.Context, l *link) error {
+		// scp sends whole files, so it is for a large one of which most is wanted.
+		var from, below int64
 		if request.Offset == 0 && request.Length >= largeFile {
-			if entry, err = l.read(ctx, transport.ReadRequest{Path: request.Path}, io.Discard); err != nil || entry.Kind != transport.File {
-				return err
-			}
-			// scp sends whole files, which is wasteful for the start of a far longer one.
-			if _, length := request.Span(entry.Size); length >= largeFile && length > entry.Size/2 {
-				return l.download(ctx, request.Path, length, w)
-			}
+			from, below = largeFile, 2*min(request.Length, math.MaxInt64/2)
 		}
-		entry, err = l.read(ctx, request, w)
+		entry, err = l.read(ctx, request, from, below, w)
+		if err == nil && entry.Kind == transport.File && from <= entry.Size && entry.Size < below {
+			err = l.download(ctx, request.Path, min(request.Length, entry.Size), w)
+		}
 		return err
 	})
 	return entry, err
 }
 
-func (l *link) read(ctx context.Context, request transport.ReadRequest, w io.Writer) (entry transport.Entry, err error) {
+// read only describes a file whose size is in [from, below).
+func (l *link) read(ctx context.Context, request transport.ReadRequest, from, below int64, w io.Writer) (entry transport.Entry, err error) {
 	records := &recordWriter{}
 	records.visit = func(described transport.Entry) error {
 		entry, records.tail = described, w
 		return nil
 	}
-	err = l.script(ctx, fmt.Sprintf("tcs_read %s %d %d", shell.Quote(request.Path), request.Offset, request.Length), nil, records)
+	err = l.script(ctx, fmt.Sprintf("tcs_read %s %d %d %d %d", shell.Quote(request.Path), request.Offset, request.Length, from, below), nil, records)
 	if err != nil && strings.HasSuffix(err.Error(), ": Not a directory") {
 		err = &hostError{text: err.Error(), kind: fs.ErrNotExist}
 	}
 	entry.Path = request.Path
 	return entry, err
-}
-
-func (r *remote) Sum(ctx context.Context, extents []transport.Extent) ([]uint32, error) {
-	body := ":"
-	for rest := extents; len(rest) > 0; {
-		n := batchLength(rest, func(e transport.Extent) int { return len(e.Path) })
-		var paths, lengths []string
-		for _, extent := range rest[:n] {
-			paths, lengths = append(paths, extent.Path), append(lengths, strconv.FormatInt(extent.Length, 10))
-		}
-		body += fmt.Sprintf("\ntcs_real %s; paths=(%s) lengths=(%s); tcs_sum", shell.Join(parentsOf(paths)...), shell.Join(paths...), shell.Join(lengths...))
-		rest = rest[n:]
-	}
-	var out strings.Builder
-	if err := r.script(ctx, body, nil, &out); err != nil {
-		return nil, err
-	}
-	var sums []uint32
-	for field := range strings.FieldsSeq(out.String()) {
-		sum, err := strconv.ParseUint(field, 10, 32)
-		if err != nil {
-			return nil, fmt.Errorf("the host's cksum answered %.80q, which is not understood", field)
-		}
-		sums = append(sums, uint32(sum))
-	}
-	return sums, nil
-}
-
-func parentsOf(paths []string) []string {
-	parents := make([]string, len(paths))
-	for i, p := range paths {
-		parents[i] = path.Dir(p)
-	}
-	slices.Sort(parents)
-	return slices.Compact(parents)
 }

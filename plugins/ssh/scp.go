@@ -43,12 +43,18 @@ func (l *link) download(ctx context.Context, path string, length int64, w io.Wri
 func (l *link) copy(ctx context.Context, flags, path string, run func(context.Context, *scp.Client, func(error)) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	conn := &scpConn{Conn: l.conn, ctx: ctx, pool: l.pool, command: shell.Join("exec", "scp", flags, "--", path)}
+	w, release, err := l.pool.takeForGood(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	defer context.AfterFunc(ctx, w.close)()
+	conn := &scpConn{Conn: l.conn, worker: w, command: shell.Join("exec", "scp", flags, "--", path)}
 	client, err := scp.NewClientBySSH(&ssh.Client{Conn: conn})
 	if err == nil {
 		err = run(ctx, &client, stop)
 	}
-	switch {
+	switch w.close(); {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
@@ -80,65 +86,20 @@ func (r *exactReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// scpConn gives go-scp a channel from the pool, on which our own command runs in
-// place of the one that it asks for. The channel closes when ctx ends.
+// scpConn gives go-scp a worker's channel. The worker's shell becomes scp, which
+// saves the time of a new session and of the user's start-up files.
 type scpConn struct {
 	ssh.Conn
-	ctx     context.Context
-	pool    *pool
+	worker  *worker
 	command string
 }
 
 func (c *scpConn) OpenChannel(string, []byte) (ssh.Channel, <-chan *ssh.Request, error) {
-	for {
-		if err := c.pool.reserveCopy(c.ctx); err != nil {
-			return nil, nil, err
-		}
-		channel, requests, err := c.open()
-		var refusal *ssh.OpenChannelError
-		if !errors.As(err, &refusal) {
-			return channel, requests, err
-		}
-	}
+	return &scpChannel{Channel: c.worker.channel, output: c.worker.stdout, marker: newMarker(), command: c.command}, c.worker.exitStatus, nil
 }
 
-// open returns when ctx ends, even if the host never answers.
-func (c *scpConn) open() (ssh.Channel, <-chan *ssh.Request, error) {
-	var channel ssh.Channel
-	opened := make(chan error, 1)
-	forwarded := make(chan *ssh.Request, 4)
-	go func() {
-		var requests <-chan *ssh.Request
-		var err error
-		channel, requests, err = c.pool.link.openSession()
-		if err != nil {
-			c.pool.releaseCopy(err)
-			opened <- err
-			return
-		}
-		defer c.pool.releaseCopy(nil)
-		defer close(forwarded)
-		defer context.AfterFunc(c.ctx, func() { _ = channel.Close() })()
-		opened <- nil
-		for request := range requests {
-			select {
-			case forwarded <- request:
-			case <-c.ctx.Done():
-			}
-		}
-	}()
-	select {
-	case err := <-opened:
-		if err != nil {
-			return nil, nil, err
-		}
-		return &scpChannel{Channel: channel, output: newFrames(channel), marker: newMarker(), command: c.command}, forwarded, nil
-	case <-c.ctx.Done():
-		return nil, nil, c.ctx.Err()
-	}
-}
-
-// scpChannel hides what start-up files print, which would break the scp protocol.
+// scpChannel runs our own command in place of the one that go-scp asks for, and
+// hides all output before it, which would break the scp protocol.
 type scpChannel struct {
 	ssh.Channel
 	output          frames
@@ -166,7 +127,8 @@ func (c *scpChannel) SendRequest(name string, wantReply bool, payload []byte) (b
 	if name != "exec" {
 		return c.Channel.SendRequest(name, wantReply, payload)
 	}
-	return true, execBash(c.Channel, "export LC_ALL=C; printf %s "+shell.Quote(c.marker)+"; "+c.command+"\n")
+	_, err := c.Write(message("printf %s "+shell.Quote(c.marker)+"; "+c.command, nil))
+	return true, err
 }
 
 func (c *scpChannel) Read(p []byte) (int, error) {

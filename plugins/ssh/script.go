@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
@@ -14,11 +16,11 @@ import (
 var errNUL = errors.New("a path, argument or variable holds a NUL byte")
 
 // script runs our own bash code, and turns its failure into an error.
-func (l *link) script(ctx context.Context, body string, data []byte, stdout io.Writer) error {
-	return l.scriptWithStderr(ctx, body, data, stdout, io.Discard)
+func (l *link) script(ctx context.Context, body string, input []byte, stdout io.Writer) error {
+	return l.scriptWithStderr(ctx, body, input, stdout, io.Discard)
 }
 
-func (l *link) scriptWithStderr(ctx context.Context, body string, data []byte, stdout, stderr io.Writer) error {
+func (l *link) scriptWithStderr(ctx context.Context, body string, input []byte, stdout, stderr io.Writer) error {
 	if strings.Contains(body, `$'\x00'`) { // bash would cut the word short there
 		return errNUL
 	}
@@ -28,7 +30,7 @@ func (l *link) scriptWithStderr(ctx context.Context, body string, data []byte, s
 	}
 	defer l.pool.put(w)
 	complaint := &lastBytes{}
-	exit, err := w.run(ctx, request{body: body, data: data}, stdout, io.MultiWriter(complaint, stderr))
+	exit, err := w.run(ctx, request{body: body, input: input}, stdout, io.MultiWriter(complaint, stderr))
 	switch {
 	case err != nil || exit.Code == 0:
 		return err
@@ -38,8 +40,8 @@ func (l *link) scriptWithStderr(ctx context.Context, body string, data []byte, s
 	return classify(complaint.String())
 }
 
-func (r *remote) script(ctx context.Context, body string, data []byte, stdout io.Writer) error {
-	return r.use(ctx, func(ctx context.Context, l *link) error { return l.script(ctx, body, data, stdout) })
+func (r *remote) script(ctx context.Context, body string, input []byte, stdout io.Writer) error {
+	return r.use(ctx, func(ctx context.Context, l *link) error { return l.script(ctx, body, input, stdout) })
 }
 
 // hostError is a complaint of the host's tools, which run under LC_ALL=C.
@@ -77,4 +79,13 @@ func batchLength[T any](items []T, size func(T) int) int {
 		}
 	}
 	return len(items)
+}
+
+func parentsOf(paths []string) []string {
+	parents := make([]string, len(paths))
+	for i, p := range paths {
+		parents[i] = path.Dir(p)
+	}
+	slices.Sort(parents)
+	return slices.Compact(parents)
 }

@@ -1,64 +1,66 @@
 # The request loop of a worker, for bash 4.4 with GNU coreutils and findutils.
 #
-# A request is a line "SCRIPT_BYTES DATA_BYTES", a script and base64 data; nothing
-# runs until all of it is here. The script sets tcs_mark, tcs_timeout, tcs_finish
-# and tcs_body, and calls tcs_run or tcs_relay. The reply is MARK output MARK on
-# each stream, then "CODE WATCHER_CODE\n" on stdout. An empty line cancels.
+# A request is a line "SCRIPT_BYTES INPUT_BYTES" and a script, then any input
+# between a "<" and a line "end"; nothing runs until all is here. The script sets
+# tcs_mark, tcs_timeout, tcs_finish and tcs_body, and calls tcs_run or tcs_relay.
+# The reply is MARK output MARK on each stream, then "CODE STOPPED_BY\n" on
+# stdout. An empty line cancels.
 
 tcs_serve() {
-  local script_bytes data_bytes
+  local script_bytes input_bytes
   tcs_env=$(type -P env) tcs_nice=$(type -P nice)
-  exec 4>&2 2>/dev/null # only commands write to the channel's stderr
-  while read -r script_bytes data_bytes; do
+  exec 4>&2 2>/dev/null 6</dev/null # only commands write to the channel's stderr
+  while read -r script_bytes input_bytes; do
     [[ $script_bytes ]] || continue # a cancellation that came too late
     IFS= read -r -N "$script_bytes" tcs_script || exit
-    tcs_data=
-    if ((data_bytes)); then
-      tcs_data=$(head -c "$data_bytes")
-      ((${#tcs_data} == data_bytes)) || exit
+    if ((input_bytes)); then
+      # dd holds the whole input, and passes on its first byte only once it has the last.
+      exec 6< <(exec dd bs=$((input_bytes + 1)) count=1 iflag=fullblock status=none <&0 4>&-)
+      read -r -N 1 -u 6 _ && read -r _ || exit
     fi
     eval "$tcs_script"
-    tcs_data=
+    exec 6</dev/null
   done
 }
 
 tcs_run() {
-  local job watcher code watcher_code
+  local job code stopped_by
   printf %s "$tcs_mark" >&4
   printf %s "$tcs_mark"
-  set -m # each of the two gets a process group
-  (eval "$tcs_body") </dev/null 2>&4 4>&- 5>&- &
+  set -m # for a process group of its own
+  (eval "$tcs_body") <&6 2>&4 4>&- 5>&- 6<&- &
   job=$!
-  tcs_watch "$job" <&0 >/dev/null 4>&- 5>&- &
-  watcher=$!
   set +m
+  exec 7< <(tcs_watch "$job" <&0 4>&- 5>&- 6<&-)
   wait "$job"
   code=$?
-  kill -TERM -- "-$watcher"
-  wait "$watcher"
-  watcher_code=$?
+  # A watcher that has spoken is left to finish. SIGTERM would not do for the
+  # other kind, since bash can lose that signal just after a fork.
+  read -t 0 -u 7 || kill -KILL $!
+  read -r -d '' -u 7 stopped_by
+  exec 7<&-
   ((tcs_finish)) || kill -KILL -- "-$job"
   printf %s "$tcs_mark" >&4
-  printf '%s%s %s\n' "$tcs_mark" "$code" "$watcher_code"
+  printf '%s%s %s\n' "$tcs_mark" "$code" "${stopped_by:-itself}"
 }
 
 # One read notices all three reasons to stop: a cancellation (0), the end of the
-# link (1) and the deadline (over 128). Exits with 10 for the deadline.
+# link (1) and the deadline (over 128).
 tcs_watch() {
   local started=$SECONDS reason i
   read -r -t "$tcs_timeout" _
   reason=$?
   if ((reason == 1 && tcs_finish)); then
-    sleep $((${tcs_timeout%.*} + 1 - (SECONDS - started)))
+    i=$((${tcs_timeout%.*} + 1 - (SECONDS - started)))
+    read -r -t $((i > 0 ? i : 1)) _ </dev/fd/1 # a sleep that is no process of its own
   fi
-  trap '' TERM
+  if ((reason > 128)); then printf deadline; else printf request; fi
   kill -TERM -- "-$1"
   for ((i = 0; i < 16; i++)); do
     kill -0 -- "-$1" || break
     sleep 0.05
   done
   kill -KILL -- "-$1"
-  exit $((reason > 128 ? 10 : 11))
 }
 
 # Runs behind two cats, which are killed when the reply is acknowledged by a line
@@ -74,8 +76,6 @@ tcs_relay() {
   set +m
   wait $!
 }
-
-tcs_input() { printf %s "$tcs_data" | base64 -d; }
 
 # Failures end like those of coreutils, in words that the plugin classifies.
 tcs_fail() {
@@ -153,7 +153,8 @@ tcs_stat() {
   find "${entries[@]}" "${targets[@]}" -maxdepth 0 -printf "$format" || :
 }
 
-# tcs_read PATH OFFSET LENGTH prints a record with no path, then the bytes.
+# tcs_read PATH OFFSET LENGTH FROM BELOW prints a record with no path, then the
+# bytes, unless the size is at least FROM and less than BELOW.
 tcs_read() {
   local head fields start=$2 length=$3
   tcs_real "$1"
@@ -162,34 +163,37 @@ tcs_read() {
   fields=($head)
   ((start >= 0)) || ((start = start + fields[1] > 0 ? start + fields[1] : 0))
   ((length <= fields[1] - start)) || ((length = fields[1] - start))
-  [[ ${fields[0]} == f ]] && ((length > 0)) || return 0
+  [[ ${fields[0]} == f ]] && ((length > 0 && (fields[1] < $4 || fields[1] >= $5))) || return 0
   exec dd if="$1" skip="$start" count="$length" bs=128K iflag=skip_bytes,count_bytes,nofollow,nonblock status=none
 }
 
-# Prints a checksum a line, for the arrays paths and lengths. Whole files share
-# one cksum, unless a newline in the name would confuse its output.
+# Prints "CHECKSUM LENGTH" for each of the arrays paths and lengths. Whole files
+# share one cksum if plain_names is set.
 tcs_sum() {
-  local sizes whole=() sums=() i next=0 sum
-  tcs_regular "${paths[@]}"
-  sizes=$(stat -c %s -- "${paths[@]}") || exit
-  sizes=($sizes)
-  for i in "${!paths[@]}"; do
-    [[ ${sizes[i]} != "${lengths[i]}" || ${paths[i]} == *[$'\n\\']* ]] || whole[i]=${paths[i]}
-  done
+  local found expected whole=() sums=() i next=0
   set -o pipefail
+  found=$(find "${paths[@]}" -maxdepth 0 -printf '%y%s ') || exit
+  printf -v expected 'f%s ' "${lengths[@]}"
+  if [[ $found == "$expected" ]] && ((plain_names)); then
+    cksum -- "${paths[@]}" | cut -d ' ' -f 1,2
+    return
+  fi
+  found=($found)
+  for i in "${!paths[@]}"; do
+    [[ ${found[i]} == f* ]] || tcs_regular "${paths[i]}"
+    [[ ${found[i]} != "f${lengths[i]}" ]] || ((!plain_names)) || whole[i]=${paths[i]}
+  done
   if ((${#whole[@]})); then
-    sum=$(cksum -- "${whole[@]}" | cut -d ' ' -f 1,2) || exit
-    sums=($sum)
+    found=$(cksum -- "${whole[@]}" | cut -d ' ' -f 1,2) || exit
+    sums=($found)
   fi
   for i in "${!paths[@]}"; do
-    sum=
     if [[ ${whole[i]} ]]; then
-      sum="${sums[next]} ${sums[next + 1]}"
+      echo "${sums[next]} ${sums[next + 1]}"
       ((next += 2))
+    else
+      head -c "${lengths[i]}" -- "${paths[i]}" | cksum || exit
     fi
-    [[ ${sum#* } == "${lengths[i]}" ]] || sum=$(head -c "${lengths[i]}" -- "${paths[i]}" | cksum) || exit
-    [[ ${sum#* } == "${lengths[i]}" ]] || tcs_fail "${paths[i]}" 'The file is shorter than expected'
-    echo "${sum% *}"
   done
 }
 
@@ -198,4 +202,13 @@ tcs_same_device() {
   local devices
   devices=$(stat -c %d -- "$1" "$2") || exit
   [[ ${devices%$'\n'*} == "${devices#*$'\n'}" ]] || tcs_fail "$2" 'Invalid cross-device link'
+}
+
+# mv -n may pass over a file in silence, which is then still there.
+tcs_move_exclusive() {
+  local name status
+  mv -n -t "$1" -- "${names[@]}"
+  status=$?
+  for name in "${names[@]}"; do [[ ! -e $name && ! -L $name ]] || tcs_absent "$1/$name"; done
+  return "$status"
 }

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -40,6 +38,8 @@ type worker struct {
 	stdout, stderr frames
 	greeting       greeting
 	ended          atomic.Bool
+	// exitStatus gets the host's word on how the shell ended, and is then closed.
+	exitStatus chan *ssh.Request
 	// environments maps each list of variables sent so far to its array there.
 	environments map[string]string
 }
@@ -65,7 +65,7 @@ func startWorker(l *link) (*worker, error) {
 			return
 		}
 		w := &worker{
-			link: l, channel: channel, requests: requests, environments: map[string]string{},
+			link: l, channel: channel, requests: requests, environments: map[string]string{}, exitStatus: make(chan *ssh.Request, 1),
 			stdout: newFrames(channel), stderr: newFrames(channel.Stderr()),
 		}
 		keep := context.AfterFunc(ctx, func() {
@@ -83,6 +83,21 @@ func startWorker(l *link) (*worker, error) {
 	case <-ctx.Done():
 		return nil, fmt.Errorf("no shell started on the host within %s; check that nothing in ~/.bashrc waits for input", shellTimeout)
 	}
+}
+
+// startBash is the only command that the login shell, which may be zsh or tcsh,
+// has to parse. All else goes to bash on its standard input. -p keeps the user's
+// functions and BASH_ENV out of it.
+const startBash = "exec bash --noprofile --norc -p -s"
+
+// execBash starts bash on a new session channel and gives it a first script. The
+// requests go out together, without waiting for a reply in between.
+func execBash(channel ssh.Channel, script string) error {
+	if _, err := channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{startBash})); err != nil {
+		return err
+	}
+	_, err := channel.Write([]byte(script))
+	return err
 }
 
 // greet skips whatever the user's start-up files print, reads the greeting, and
@@ -122,129 +137,18 @@ func withoutComments(script string) string {
 
 // wait returns when the channel has closed.
 func (w *worker) wait() {
-	ssh.DiscardRequests(w.requests)
+	for request := range w.requests {
+		if strings.HasPrefix(request.Type, "exit-") && len(w.exitStatus) == 0 {
+			w.exitStatus <- request
+		} else {
+			_ = request.Reply(false, nil)
+		}
+	}
 	w.ended.Store(true)
+	close(w.exitStatus)
 }
 
 func (w *worker) close() {
 	w.ended.Store(true)
 	_ = w.channel.Close()
-}
-
-// request is bash code to run in a process group of its own.
-type request struct {
-	// prelude runs in the worker itself, so what it sets is kept.
-	prelude string
-	body    string
-	data    []byte // for tcs_input
-	timeout time.Duration
-	finish  bool
-	relay   bool
-}
-
-func (r request) encode(marker string) []byte {
-	if r.timeout <= 0 {
-		r.timeout = noTimeout
-	}
-	finish, runner := 0, "tcs_run"
-	if r.finish {
-		finish = 1
-	}
-	if r.relay {
-		runner = "tcs_relay"
-	}
-	script := fmt.Sprintf("%s\ntcs_mark=%s tcs_timeout=%.3f tcs_finish=%d tcs_body='%s'\n%s",
-		r.prelude, shell.Quote(marker), max(r.timeout.Seconds(), 0.001), finish, strings.ReplaceAll(r.body, "'", `'\''`), runner)
-	message := fmt.Appendf(nil, "%d %d\n%s", len(script), base64.StdEncoding.EncodedLen(len(r.data)), script)
-	return base64.StdEncoding.AppendEncode(message, r.data)
-}
-
-// run sends one request and streams its output. If ctx ends or a writer fails,
-// it stops the command and returns that error.
-func (w *worker) run(ctx context.Context, r request, stdout, stderr io.Writer) (transport.Exit, error) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	outputs := &gate{fail: stop}
-	defer outputs.shut()
-	marker := newMarker()
-	sent, begun := make(chan struct{}), make(chan struct{})
-	type reply struct {
-		exit transport.Exit
-		err  error
-	}
-	replied := make(chan reply, 1)
-	go func() {
-		_, _ = w.channel.Write(r.encode(marker)) // a failure shows as the end of the output
-		close(sent)
-		exit, err := w.readReply(marker, begun, outputs.writer(stdout), outputs.writer(stderr))
-		replied <- reply{exit, err}
-	}()
-
-	// The host owes an answer at the start, after a cancellation, and at the deadline.
-	owedSince, patience := time.Now(), silenceLimit
-	watchdog := time.NewTimer(patience)
-	defer watchdog.Stop()
-	var cancelling sync.WaitGroup
-	for cancelled, done := false, ctx.Done(); ; {
-		select {
-		case <-begun:
-			if begun = nil; cancelled {
-				continue
-			}
-			if watchdog.Stop(); r.timeout > 0 {
-				owedSince = time.Now().Add(r.timeout)
-				watchdog.Reset(r.timeout + patience)
-			}
-		case <-done:
-			cancelled, done, owedSince, patience = true, nil, time.Now(), cancelPatience
-			watchdog.Reset(patience)
-			cancelling.Go(func() {
-				<-sent
-				_, _ = w.channel.Write([]byte("\n"))
-			})
-		case <-watchdog.C:
-			if !w.link.heardSince(owedSince) {
-				w.link.close(fmt.Errorf("the host said nothing for %s", patience))
-			}
-			if cancelled {
-				w.close()
-				return transport.Exit{}, fmt.Errorf("%w: the host did not confirm that the command ended (%w)", transport.ErrOutcomeUnknown, context.Cause(ctx))
-			}
-			owedSince = time.Now()
-			watchdog.Reset(patience)
-		case reply := <-replied:
-			if cancelling.Wait(); reply.err != nil {
-				w.close()
-				reply.err = w.link.lost()
-			} else if r.relay {
-				_, _ = w.channel.Write([]byte("done\n"))
-			}
-			if cancelled {
-				return reply.exit, errors.Join(context.Cause(ctx), reply.err)
-			}
-			return reply.exit, errors.Join(reply.err, outputs.shut())
-		}
-	}
-}
-
-func (w *worker) readReply(marker string, begun chan<- struct{}, stdout, stderr io.Writer) (exit transport.Exit, err error) {
-	stderrDone := make(chan error, 1)
-	go func() {
-		stderrDone <- errors.Join(w.stderr.copyUntil(io.Discard, marker), w.stderr.copyUntil(stderr, marker))
-	}()
-	if err := w.stdout.copyUntil(io.Discard, marker); err != nil {
-		return exit, err
-	}
-	close(begun)
-	if err := w.stdout.copyUntil(stdout, marker); err != nil {
-		return exit, err
-	}
-	const watcherSawDeadline = 10
-	var watcherCode int
-	status, _ := w.stdout.ReadString('\n')
-	if _, err := fmt.Sscanf(status, "%d %d\n", &exit.Code, &watcherCode); err != nil || !strings.HasSuffix(status, "\n") {
-		return exit, io.ErrUnexpectedEOF
-	}
-	exit.TimedOut = watcherCode == watcherSawDeadline
-	return exit, <-stderrDone
 }

@@ -23,7 +23,7 @@ func (r *remote) Write(ctx context.Context, request transport.WriteRequest, cont
 		if err != nil {
 			return err
 		}
-		return l.script(ctx, createTemp(request)+removeTempOnExit(request)+"tcs_input >>"+shell.Quote(request.Temp)+" || exit\n"+commitTemp(request), data, io.Discard)
+		return l.script(ctx, createTemp(request)+removeTempOnExit(request)+"cat >>"+shell.Quote(request.Temp)+" || exit\n"+commitTemp(request), data, io.Discard)
 	})
 }
 
@@ -93,7 +93,7 @@ func setAttributes(request transport.WriteRequest, quotedFile string) (steps []s
 }
 
 func (l *link) appendTo(ctx context.Context, request transport.WriteRequest, content io.Reader) error {
-	body := fmt.Sprintf("tcs_real %[1]s; tcs_regular %[1]s; tcs_input >>%[1]s", shell.Quote(request.Path))
+	body := fmt.Sprintf("tcs_real %[1]s; tcs_regular %[1]s; cat >>%[1]s", shell.Quote(request.Path))
 	body = strings.Join(append([]string{body}, setAttributes(request, shell.Quote(request.Path))...), " && ")
 	for left := request.Size; ; {
 		data, err := readContent(content, min(left, largeFile), request.Path)

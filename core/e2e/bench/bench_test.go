@@ -18,7 +18,11 @@ import (
 	"github.com/tcs-mcp/tcs-mcp/sdk/sshtest"
 )
 
-const roundTrip = 30 * time.Millisecond
+const (
+	roundTrip = 30 * time.Millisecond
+	// protocol is one that the peers speak too.
+	protocol = "2025-06-18"
+)
 
 // newSite is, over ssh, a host 30 ms away whose .bashrc takes 0.3 s.
 func newSite(b *testing.B, ssh bool, settings string) *rig.Site {
@@ -109,7 +113,7 @@ func startPeer(b *testing.B, site *rig.Site, program string) *peer {
 
 func connect(b *testing.B, cmd *exec.Cmd) *peer {
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil).
-		Connect(context.Background(), &mcp.CommandTransport{Command: cmd}, &mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"})
+		Connect(context.Background(), &mcp.CommandTransport{Command: cmd}, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
 	rig.Must(b, err)
 	b.Cleanup(func() { _ = session.Close() })
 	return &peer{b, cmd, session}

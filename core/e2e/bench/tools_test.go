@@ -8,7 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/tcs-mcp/tcs-mcp/core/e2e/rig"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/client"
 	"github.com/tcs-mcp/tcs-mcp/sdk/sshtest"
 )
 
@@ -93,7 +96,7 @@ func populate(site *rig.Site) *rig.Server {
 	site.Write("tree/7/7.c", "needle\n")
 	site.Override("show_rsc", "echo free")
 	site.Override("show_quota", "echo used")
-	server := site.Start()
+	server := site.StartWith(site.Command(), client.Options{Protocol: protocol})
 	server.OK("wait_job", `{"jobIds": [%s]}`, server.Do("submit_job", job).JobID)
 	site.Sim("set", "slots=0")
 	server.Do("submit_job", job)
@@ -120,8 +123,11 @@ func (t task) time(b *testing.B, site *rig.Site, server *rig.Server) time.Durati
 				server.Do(t.tool, t.arguments)
 			case "cancel":
 				server.OK("cancel_action", `{"token": %s}`, server.OK(t.tool, t.arguments).Token)
-			default:
-				server.OK(t.tool, t.arguments)
+			default: // as the peers are called, with no decoding of the result
+				result, err := server.CallTool(b.Context(), &mcp.CallToolParams{Name: t.tool, Arguments: rig.JSON(t.arguments)})
+				if err != nil || result.IsError {
+					b.Fatalf("%s: %v %+v", t.name, err, result)
+				}
 			}
 		})
 	})

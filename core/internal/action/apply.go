@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/journal"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 )
 
@@ -18,7 +18,7 @@ const recheckTimeout = 5 * time.Minute
 // outcome, sweep.
 func (s *Store) carryOut(ctx context.Context, a *action, plan *Plan) Outcome {
 	entry := journal.Entry{Profile: s.world.Profile, Token: redacted(a.token), Tool: a.tool, Submission: plan.Submission}
-	err := Guard(func() error {
+	err := safely.Do(func() error {
 		ctx, cancel := context.WithTimeout(ctx, recheckTimeout)
 		defer cancel()
 		return Reread(func() (err error) {
@@ -32,7 +32,7 @@ func (s *Store) carryOut(ctx context.Context, a *action, plan *Plan) Outcome {
 	if err == nil {
 		intent := entry
 		intent.Event, intent.Paths, intent.Litter = journal.Intent, plan.Paths, plan.Litter
-		if err = Guard(func() error { return s.world.Journal.Append(intent, plan.Admit) }); plan.Essential && errors.As(err, &unrecorded) {
+		if err = safely.Do(func() error { return s.world.Journal.Append(intent, plan.Admit) }); plan.Essential && errors.As(err, &unrecorded) {
 			err = nil
 		}
 	}
@@ -41,7 +41,7 @@ func (s *Store) carryOut(ctx context.Context, a *action, plan *Plan) Outcome {
 	}
 
 	var outcome Outcome
-	if err := Guard(func() error { outcome = plan.Apply(ctx, a.run); return nil }); err != nil {
+	if err := safely.Do(func() error { outcome = plan.Apply(ctx, a.run); return nil }); err != nil {
 		outcome = Outcome{Status: Unknown, Error: err.Error()}
 	}
 	outcome.Tidy = outcome.Tidy || len(plan.Litter) == 0
@@ -83,14 +83,4 @@ func (s *Store) sweep(of journal.Entry, litter []journal.Litter) error {
 		return err
 	}
 	return s.world.Journal.Append(journal.Entry{Event: journal.Swept, Token: of.Token}, nil)
-}
-
-// Guard turns a panic into an error, as a server that dies is not started again.
-func Guard(do func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error in tcs-mcp: %v. Please report it with this trace:\n%s", cause, text.Clip(string(debug.Stack()), 3000))
-		}
-	}()
-	return do()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/journal"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 )
 
 // recovery tracks whether a crash or a lost link may have left work to finish.
@@ -37,7 +38,7 @@ func (s *Store) Recover() <-chan struct{} {
 		go func() {
 			defer close(running)
 			complete := false
-			_ = Guard(func() error { complete = s.recover(); return nil })
+			_ = safely.Do(func() error { complete = s.recover(); return nil })
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			if !complete {

@@ -9,6 +9,7 @@ import (
 	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/plugins"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 )
 
@@ -96,11 +97,13 @@ func (a *App) checkHost(ctx context.Context, s *Status) {
 		s.report("connection", err.Error(), asSaid)
 		return
 	}
-	if roots := s.checkRoots(ctx, a.Remote, a.Profile.Where("remote_roots")); roots != nil {
-		s.Roots = roots
-	}
-	found, err := a.Host.Which(ctx, pjm.Commands...)
-	if err != nil {
+	var found map[string]string
+	if err := safely.Together(func() (err error) { found, err = a.Host.Which(ctx, pjm.Commands...); return err }, func() error {
+		if roots := s.checkRoots(ctx, a.Remote, a.Profile.Where("remote_roots")); roots != nil {
+			s.Roots = roots
+		}
+		return nil
+	}); err != nil {
 		s.report("login", err.Error(), asSaid)
 		return
 	}

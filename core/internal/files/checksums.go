@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
@@ -45,7 +46,7 @@ func takeSums(ctx context.Context, lists ...*sums) error {
 			return nil
 		})
 	}
-	return inParallel(tasks...)
+	return safely.Together(tasks...)
 }
 
 // agreement is two checksums of an item that have to be equal.

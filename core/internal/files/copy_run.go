@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
@@ -22,7 +24,7 @@ const (
 	batchFiles = 1000
 	// Each stream is capped by its own window, so several at once go faster.
 	largeAtOnce   = 8
-	batchesAtOnce = 3
+	batchesAtOnce = 6
 	// stallTime is how long a transfer may make no progress.
 	stallTime = time.Minute
 )
@@ -48,6 +50,12 @@ func (c *copying) run(ctx context.Context, run *action.Run) error {
 	if err := c.change(ctx, setup); err != nil {
 		return err
 	}
+	// A lone batch removes the stage as it lands, which saves a round trip.
+	finish := []transport.Op{{Kind: transport.Remove, Path: c.stage}}
+	var withLanding []transport.Op
+	if len(batchesOf(small, batchBytes))+len(large) == 1 {
+		withLanding, finish = finish, nil
+	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	lane := func(batches [][]parcel, atOnce int, carry carrier) {
 		queue := make(chan []parcel, len(batches))
@@ -58,7 +66,7 @@ func (c *copying) run(ctx context.Context, run *action.Run) error {
 		for range min(atOnce, len(batches)) {
 			group.Go(func() error {
 				for batch := range queue {
-					if err := action.Guard(func() error { return c.deliver(groupCtx, batch, carry, run) }); err != nil {
+					if err := safely.Do(func() error { return c.deliver(groupCtx, batch, carry, run, withLanding) }); err != nil {
 						return err
 					}
 				}
@@ -79,7 +87,7 @@ func (c *copying) run(ctx context.Context, run *action.Run) error {
 	if err := group.Wait(); err != nil || len(c.items) == 0 {
 		return err
 	}
-	return c.change(ctx, []transport.Op{{Kind: transport.Remove, Path: c.stage}})
+	return c.change(ctx, finish)
 }
 
 func (c *copying) change(ctx context.Context, ops []transport.Op) error {
@@ -150,7 +158,7 @@ func batchesOf(parcels []parcel, enough int64) (batches [][]parcel) {
 	return batches
 }
 
-func (c *copying) deliver(ctx context.Context, batch []parcel, carry carrier, run *action.Run) (err error) {
+func (c *copying) deliver(ctx context.Context, batch []parcel, carry carrier, run *action.Run, afterwards []transport.Op) (err error) {
 	// A step that cannot report progress gets the time that a slow link or disk needs.
 	const slowLink, slowDisk = 32 << 10, 5 << 20 // bytes a second
 	size := bytesOf(batch)
@@ -184,12 +192,12 @@ func (c *copying) deliver(ctx context.Context, batch []parcel, carry carrier, ru
 		})
 	}
 	if watchdog.Reset(onDisk); err == nil {
-		err = inParallel(func() error { return c.verify(ctx, files) }, func() error { return c.checkReplaced(ctx, batch) })
+		err = safely.Together(func() error { return c.verify(ctx, files) }, func() error { return c.checkReplaced(ctx, batch) })
 	}
 	if err != nil {
 		return err
 	}
-	return c.change(ctx, append(links, renames...))
+	return c.change(ctx, slices.Concat(links, renames, afterwards))
 }
 
 func (c *copying) copyOnHost(ctx context.Context, batch []parcel, progress func(int64)) error {

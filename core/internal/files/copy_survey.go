@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
@@ -66,7 +67,7 @@ func (r CopyRequest) survey(ctx context.Context) (*survey, error) {
 	}
 	request := walkRequest(s.destination.Path, destination.bounds, exclude)
 	if r.From == r.To { // both walks cross the network, so they go side by side
-		return s, inParallel(walkSource, func() error { return s.walkDestination(ctx, r.To, request, nil) })
+		return s, safely.Together(walkSource, func() error { return s.walkDestination(ctx, r.To, request, nil) })
 	}
 	if err := walkSource(); err != nil {
 		return nil, err

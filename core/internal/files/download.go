@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
@@ -46,7 +47,7 @@ func (c *copying) downloadBatch(ctx context.Context, batch []parcel, progress fu
 	}
 	stream, feed := io.Pipe()
 	var packErr, unpackErr error
-	err := inParallel(func() error {
+	err := safely.Together(func() error {
 		defer feed.Close()
 		exit, complaint, err := c.From.runTool(ctx, transport.Command{
 			Argv: []string{"tar", "-cf", "-", "--no-recursion", "--hard-dereference", "--no-unquote", "--null", "-T", "-"},

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
@@ -120,7 +121,7 @@ func (t *Tree) locate(ctx context.Context, r ManageRequest) (m removal, err erro
 // liveJobs asks about all that goes: the source, and a destination that is replaced.
 func (m *removal) liveJobs(ctx context.Context, ask LiveJobs) ([]string, error) {
 	var atSource, atDestination []string
-	err := inParallel(func() (err error) { atSource, err = ask(ctx, m.source.Path); return err }, func() (err error) {
+	err := safely.Together(func() (err error) { atSource, err = ask(ctx, m.source.Path); return err }, func() (err error) {
 		if m.destination.Kind == transport.File {
 			atDestination, err = ask(ctx, m.destination.Path)
 		}

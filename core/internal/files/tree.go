@@ -12,10 +12,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/login"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
@@ -101,6 +99,14 @@ func (t *Tree) Follow(ctx context.Context, p string) (*Bounds, transport.Entry, 
 	return bounds, entry, err
 }
 
+// Prepare makes sure that the first read, like later ones, takes one round trip.
+// Any fault is left for that read to report.
+func (t *Tree) Prepare(ctx context.Context) {
+	if t.latest.Load() == nil {
+		_, _, _ = t.Resolve(ctx)
+	}
+}
+
 // atRealPath judges p and calls use with its real path, for a transport method
 // that only reads and refuses links. Most paths have none, so to save a round trip
 // use is first tried on p as written, while p is being judged. The last call counts.
@@ -119,21 +125,13 @@ func (t *Tree) atRealPath(ctx context.Context, p string, use func(bounds *Bounds
 			guess, tasks = real, append(tasks, func() error { useErr = use(earlier, real); return nil })
 		}
 	}
-	if err := inParallel(tasks...); err != nil {
+	if err := safely.Together(tasks...); err != nil {
 		return transport.Entry{}, err
 	}
 	if guess != entry.Path || !slices.Equal(earlier.protected, bounds.protected) {
 		useErr = use(bounds, entry.Path)
 	}
 	return entry, useErr
-}
-
-func inParallel(tasks ...func() error) error {
-	var group errgroup.Group
-	for _, task := range tasks {
-		group.Go(func() error { return action.Guard(task) })
-	}
-	return group.Wait()
 }
 
 // runTool runs one of the host's standard programs. They need no login

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
@@ -77,7 +78,7 @@ func (c *copying) uploadFile(ctx context.Context, batch []parcel, progress func(
 	p := batch[0]
 	content, feed := io.Pipe()
 	var readErr error
-	writeErr := inParallel(func() error {
+	writeErr := safely.Together(func() error {
 		readErr = c.readParcel(ctx, p, feed, progress)
 		return feed.CloseWithError(readErr)
 	}, func() error {

@@ -2,13 +2,11 @@ package jobs
 
 import (
 	"context"
-	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
@@ -35,22 +33,11 @@ func (s *Service) findOne(ctx context.Context, given string) (*pjm.Job, *found, 
 	if err != nil {
 		return nil, nil, err
 	}
-	var preparing sync.WaitGroup
-	preparing.Go(func() { s.prepareToRead(ctx) })
-	f, err := s.find(ctx, id)
-	if preparing.Wait(); err != nil {
+	var f *found
+	if err := safely.Together(func() (err error) { f, err = s.find(ctx, id); return err }, func() error { s.tree.Prepare(ctx); return nil }); err != nil {
 		return nil, nil, err
 	}
 	return f.jobs[id], f, nil
-}
-
-// prepareToRead resolves the roots while pjstat runs. The tree trusts them for a
-// minute, so reading the job's files then takes one round trip and not two.
-func (s *Service) prepareToRead(ctx context.Context) {
-	const every = 30 // seconds
-	if now, last := time.Now().Unix(), s.preparedAt.Load(); now-last >= every && s.preparedAt.CompareAndSwap(last, now) {
-		_ = action.Guard(func() error { _, _, err := s.tree.Resolve(ctx); return err }) // a read reports any fault
-	}
 }
 
 // complete is find for a caller that has the live list already.
@@ -79,7 +66,7 @@ func (s *Service) supplement(ctx context.Context, listed map[pjm.ID]*pjm.Job, id
 		m.fillIn(job)
 		if f.jobs[id] = job; f.unlisted[id] || job.Ended() && job.Status == pjm.Unknown {
 			reading.Go(func() error {
-				return action.Guard(func() error { recorded[i] = s.readStats(ctx, job); return nil })
+				return safely.Do(func() error { recorded[i] = s.readStats(ctx, job); return nil })
 			})
 		}
 	}

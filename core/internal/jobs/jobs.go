@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/config"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
@@ -31,8 +30,6 @@ type Service struct {
 	rules   Rules
 	journal *journal.Journal
 	poller  *poller
-	// preparedAt is the Unix time of the last prepareToRead.
-	preparedAt atomic.Int64
 }
 
 // New connects to nothing yet.

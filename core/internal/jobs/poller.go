@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 )
 
 const (
@@ -109,7 +109,7 @@ func (p *poller) loop(ctx context.Context, joined chan struct{}) {
 func (p *poller) pollOnce(ctx context.Context, joined chan struct{}) (untilLost time.Duration) {
 	result, began := poll{lost: map[pjm.ID]bool{}}, time.Now()
 	var watches []*watch
-	result.err = action.Guard(func() error {
+	result.err = safely.Do(func() error {
 		live, err := p.live(ctx)
 		var ids []pjm.ID
 		if watches, ids = p.interest(joined); err == nil { // also those who joined during the call

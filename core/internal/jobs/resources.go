@@ -8,6 +8,7 @@ import (
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 	"github.com/tcs-mcp/tcs-mcp/sdk/rules"
 	"github.com/tcs-mcp/tcs-mcp/sdk/shell"
@@ -81,7 +82,7 @@ func (s *Service) Resources(ctx context.Context) Resources {
 	var running sync.WaitGroup
 	for i, part := range parts {
 		running.Go(func() {
-			errs[i] = action.Guard(func() error { return action.Reread(func() (err error) { texts[i], err = part(); return err }) })
+			errs[i] = safely.Do(func() error { return action.Reread(func() (err error) { texts[i], err = part(); return err }) })
 		})
 	}
 	running.Wait()

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 )
 
@@ -32,7 +32,7 @@ func (s *Service) readTails(ctx context.Context, job *pjm.Job) []logTail {
 	for i, p := range paths {
 		reading.Go(func() {
 			tails[i] = logTail{job: job.ID, path: p}
-			if err := action.Guard(func() error {
+			if err := safely.Do(func() error {
 				page, err := s.tree.Read(ctx, files.ReadRequest{Path: p, TailLines: lines})
 				if tails[i].text = page.Text; err == nil && page.Type != "text" {
 					tails[i].problem = page.Note

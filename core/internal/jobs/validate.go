@@ -10,11 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 	"github.com/tcs-mcp/tcs-mcp/sdk/rules"
 	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
@@ -73,7 +72,8 @@ func newScriptName(r Request) string {
 	return fmt.Sprintf("%s.%s-%s.pjm.sh", path.Base(r.Definition.JobName()), time.Now().Format("20060102-150405"), name[len(name)-6:])
 }
 
-// check takes at most three round trips: the paths, the script, and what it names.
+// check takes at most three round trips: the paths, the script if it is behind a
+// link, and what it names.
 func (s *Service) check(ctx context.Context, r Request, scriptName string) (c *Checked, err error) {
 	if (r.Definition == nil) == (r.ScriptPath == "") {
 		return nil, errors.New("give either definition or scriptPath, and not both")
@@ -91,11 +91,11 @@ func (s *Service) check(ctx context.Context, r Request, scriptName string) (c *C
 	}
 	checks := []func(context.Context, *Checked, *pjm.Findings) error{s.checkOutputs, s.checkChain, s.checkDailyBudget, s.checkTwin}
 	found := make([]pjm.Findings, len(checks))
-	var group errgroup.Group
+	tasks := make([]func() error, len(checks))
 	for i, check := range checks {
-		group.Go(func() error { return action.Guard(func() error { return check(ctx, c, &found[i]) }) })
+		tasks[i] = func() error { return check(ctx, c, &found[i]) }
 	}
-	if err := group.Wait(); err != nil {
+	if err := safely.Together(tasks...); err != nil {
 		return nil, err
 	}
 	if c.Findings = append(c.Findings, slices.Concat(found...)...); r.Definition != nil {
@@ -137,7 +137,14 @@ func (s *Service) checkFile(ctx context.Context, r Request) (*Checked, error) {
 	if r.Workdir != "" && !path.IsAbs(r.ScriptPath) {
 		paths = append(paths, r.Workdir+"/"+r.ScriptPath)
 	}
-	_, places, err := s.tree.Resolve(ctx, paths...)
+	var read transport.Entry
+	var content []byte
+	var places []files.Place
+	var readErr error
+	err := safely.Together(func() (err error) { _, places, err = s.tree.Resolve(ctx, paths...); return err }, func() error {
+		read, content, readErr = s.tree.ReadBytes(ctx, transport.ReadRequest{Path: r.ScriptPath, Length: pjm.MaxScriptBytes + 1})
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +159,7 @@ func (s *Service) checkFile(ctx context.Context, r Request) (*Checked, error) {
 	case err != nil:
 	case file.Kind != transport.File:
 		err = fmt.Errorf("there is no file %q", r.ScriptPath)
-	case file.Size > pjm.MaxScriptBytes:
+	case len(content) > pjm.MaxScriptBytes:
 		err = fmt.Errorf("%q is over the limit of %s for a job script", r.ScriptPath, text.Bytes(pjm.MaxScriptBytes))
 	}
 	if err != nil {
@@ -160,9 +167,8 @@ func (s *Service) checkFile(ctx context.Context, r Request) (*Checked, error) {
 		findings.Warnf(pjm.FieldCost, 0, "correct scriptPath", "the cost cannot be estimated without the script")
 		return &Checked{Findings: findings}, nil
 	}
-	_, content, err := s.tree.ReadBytes(ctx, transport.ReadRequest{Path: file.Path, Length: pjm.MaxScriptBytes})
-	if err != nil {
-		return nil, err
+	if readErr != nil || read.Path != file.Path {
+		return nil, cmp.Or(readErr, fmt.Errorf("%q was replaced while it was read; try again", r.ScriptPath))
 	}
 	// A link keeps its own name, which is the job's default name, if it is inside the roots too.
 	if link, err := places[0].Itself(); err == nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/app"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/config"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
 	"github.com/tcs-mcp/tcs-mcp/sdk/frugal"
 )
 
@@ -73,7 +74,7 @@ func (s *Server) handle(ctx context.Context, t tool, request *mcp.CallToolReques
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
 	var result *mcp.CallToolResult
-	err := action.Guard(func() error {
+	err := safely.Do(func() error {
 		a, err := s.loadApp()
 		if err != nil {
 			return err

@@ -15,8 +15,12 @@ import (
 
 // Change implements [transport.Files].
 func (Files) Change(ctx context.Context, ops []transport.Op) error {
-	for _, op := range ops {
-		if err := errors.Join(ctx.Err(), checkPaths(op)); err != nil {
+	known := resolver{}
+	for i, op := range ops {
+		if i > 0 && op.Kind != ops[i-1].Kind { // only neighbours of one kind are independent
+			clear(known)
+		}
+		if err := errors.Join(ctx.Err(), known.checkPaths(op)); err != nil {
 			return err
 		}
 		if err := apply(ctx, op); err != nil {
@@ -26,16 +30,16 @@ func (Files) Change(ctx context.Context, ops []transport.Op) error {
 	return nil
 }
 
-func checkPaths(op transport.Op) error {
+func (known resolver) checkPaths(op transport.Op) error {
 	switch op.Kind {
 	case transport.Mkdir:
-		return requireReal(op.Path)
+		return known.requireReal(op.Path)
 	case transport.Rename, transport.Copy:
-		if err := requireReal(filepath.Dir(op.To)); err != nil {
+		if err := known.requireReal(filepath.Dir(op.To)); err != nil {
 			return err
 		}
 	}
-	return requireReal(filepath.Dir(op.Path))
+	return known.requireReal(filepath.Dir(op.Path))
 }
 
 func apply(ctx context.Context, op transport.Op) error {
