@@ -211,3 +211,18 @@ func TestStatusNamesWhatIsMissing(t *testing.T) {
 		}
 	})
 }
+
+func TestAStopThatTheHostNeverHeardOfIsUnknown(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Options{SSH: true})
+	site.WriteProgram("long", "touch started; exec sleep 600")
+	server := site.Start()
+	token := server.OK("run_command", `{"executable": "./long"}`).Token
+	outcome := finishing(t, server, token)
+	rig.Eventually(t, "the command starts", func() bool { return site.Exists("started") })
+	site.SSH.Freeze()
+	server.OK("cancel_action", `{"token": %s}`, token)
+	if got := <-outcome; got.Status != "unknown" {
+		t.Errorf("got %s", got.JSON)
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/journal"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
+	"github.com/tcs-mcp/tcs-mcp/sdk/transport"
 )
 
 // TokenLife is how long a preview can be confirmed.
@@ -184,8 +185,13 @@ func (s *Store) Confirm(token string) error {
 	})
 }
 
-// ErrStopped is the cause of a context that cancel_action or the server's exit ended.
-var ErrStopped = errors.New("stopped")
+var errStopped = errors.New("stopped")
+
+// Stopped reports whether err is an Apply's work being ended by cancel_action or
+// the server's exit. A stop that the host did not confirm is no such thing.
+func Stopped(ctx context.Context, err error) bool {
+	return err != nil && errors.Is(context.Cause(ctx), errStopped) && !errors.Is(err, transport.ErrOutcomeUnknown)
+}
 
 // Cancel drops a preview or stops a running command or transfer. Follow it with Get.
 func (s *Store) Cancel(token string) error {
@@ -202,14 +208,14 @@ func (s *Store) Cancel(token string) error {
 	case !a.stoppable:
 		return errors.New("this action cannot be stopped halfway; wait for it with get_action. To end a job, use cancel_job")
 	}
-	a.stop(fmt.Errorf("%w by cancel_action", ErrStopped))
+	a.stop(fmt.Errorf("%w by cancel_action", errStopped))
 	return nil
 }
 
 // Close stops what is running, and gives it a moment to record its outcome.
 // What cannot be stopped halfway first gets a moment to finish.
 func (s *Store) Close() {
-	cause := fmt.Errorf("%w because the server exited", ErrStopped)
+	cause := fmt.Errorf("%w because the server exited", errStopped)
 	s.mu.Lock()
 	for _, a := range s.actions {
 		if a.outcome.Status == Previewed {

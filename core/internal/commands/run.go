@@ -3,7 +3,6 @@ package commands
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -73,7 +72,7 @@ func (s *Service) run(ctx context.Context, command transport.Command, run *actio
 	defer cancel()
 	exit, err := s.host.Exec(limited, command, run, run)
 	switch {
-	case err != nil && errors.Is(context.Cause(ctx), action.ErrStopped):
+	case action.Stopped(ctx, err):
 		return action.Outcome{Status: action.Failed, Error: fmt.Sprintf("the command was %v; what it had changed by then stays", context.Cause(ctx))}
 	case err != nil:
 		return action.Conclude(err, "", "the host ends the command when it notices the loss, or at its timeout. Look at its files before running it again")

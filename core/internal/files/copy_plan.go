@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -142,8 +141,8 @@ func PlanCopy(ctx context.Context, r CopyRequest) (*action.Plan, error) {
 			const resume = "no file is half written, and the same call again sends only what is missing"
 			err := c.run(ctx, run)
 			outcome := action.Conclude(err, done, resume)
-			if cause := context.Cause(ctx); err != nil && errors.Is(cause, action.ErrStopped) {
-				outcome.Status, outcome.Error = action.Failed, cause.Error()
+			if action.Stopped(ctx, err) {
+				outcome.Status, outcome.Error = action.Failed, context.Cause(ctx).Error()
 			}
 			if outcome.Path = c.destination.Path; outcome.Status == action.Failed {
 				outcome.Error += "; " + resume

@@ -49,6 +49,10 @@ func CheckScript(ctx context.Context, siteRules Rules, profile *config.Profile, 
 	c := &Checked{Script: script}
 	c.Request, c.Findings = pjm.ParseScript(script.Content, script.Filename, script.Args)
 	c.Request.Workdir = script.Workdir
+	if c.Request.Blank {
+		c.Findings.Warnf(pjm.FieldCost, 0, "correct the script", "the cost cannot be estimated without a script")
+		return c, nil
+	}
 	var err error
 	if c.verdict, err = siteRules.Check(ctx, c.Request.Job); err != nil {
 		return nil, err

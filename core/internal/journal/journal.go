@@ -35,9 +35,6 @@ func New(dir string) *Journal {
 	return &Journal{path: filepath.Join(dir, "journal.jsonl"), server: 1 + rand.Int64N(1<<40)}
 }
 
-// Path is the journal file.
-func (j *Journal) Path() string { return j.path }
-
 // Append adds an entry. If admit is not nil, it runs first, with all servers
 // locked out, and its error stops the append.
 func (j *Journal) Append(entry Entry, admit func() error) error {

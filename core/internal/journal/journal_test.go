@@ -42,7 +42,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	stored, err := os.ReadFile("testdata/version1.jsonl")
 	must(t, err)
 	j := New(t.TempDir())
-	must(t, os.WriteFile(j.Path(), stored, 0o600))
+	must(t, os.WriteFile(j.path, stored, 0o600))
 	entries, lines := all(t, j, Query{}), slices.Collect(strings.Lines(string(stored)))
 	if len(entries) != len(lines) {
 		t.Fatalf("%d entries of %d", len(entries), len(lines))
@@ -56,7 +56,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 
 func TestANewerFormatIsNotMisread(t *testing.T) {
 	j := New(t.TempDir())
-	must(t, os.WriteFile(j.Path(), []byte(`{"v":2,"time":"2027-01-02T03:04:05Z","event":"intent"}`+"\n"), 0o600))
+	must(t, os.WriteFile(j.path, []byte(`{"v":2,"time":"2027-01-02T03:04:05Z","event":"intent"}`+"\n"), 0o600))
 	if err := j.Scan(Query{}, func(Entry) bool { t.Error("visited"); return true }); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("got %v", err)
 	}
@@ -65,10 +65,10 @@ func TestANewerFormatIsNotMisread(t *testing.T) {
 func TestATornLineLosesNothingElse(t *testing.T) {
 	j := New(t.TempDir())
 	must(t, errors.Join(j.Append(Entry{Token: "first"}, nil), j.Append(Entry{Token: "torn"}, nil)))
-	whole, err := os.ReadFile(j.Path())
+	whole, err := os.ReadFile(j.path)
 	must(t, err)
 	for cut := strings.Index(string(whole), "\n") + 1; cut < len(whole)-1; cut++ {
-		must(t, os.WriteFile(j.Path(), whole[:cut], 0o600))
+		must(t, os.WriteFile(j.path, whole[:cut], 0o600))
 		must(t, j.Append(Entry{Token: "next"}, nil))
 		if got := tokens(all(t, j, Query{})); !slices.Equal(got, []string{"first", "next"}) {
 			t.Fatalf("cut at %d: %q", cut, got)
@@ -98,7 +98,7 @@ func TestScanEqualsAPlainFilter(t *testing.T) {
 			}
 		}
 		j := New(t.TempDir())
-		must(t, os.WriteFile(j.Path(), file, 0o600))
+		must(t, os.WriteFile(j.path, file, 0o600))
 		if got := tokens(all(t, j, query)); !slices.Equal(got, want) {
 			t.Fatalf("round %d: got %v, want %v", round, got, want)
 		}

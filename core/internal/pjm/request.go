@@ -24,6 +24,8 @@ type Request struct {
 	Chain ID
 	// ExportsAll is -X.
 	ExportsAll bool
+	// Blank is set for a file with no text, whose one finding is that.
+	Blank bool
 
 	settings settings
 }

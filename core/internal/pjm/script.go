@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // MaxScriptBytes is far above any job script; data belongs in files of its own.
@@ -23,6 +24,9 @@ func ParseScript(script []byte, filename string, args []string) (*Request, Findi
 	var findings Findings
 	s := settings{}
 	script = checkEncoding(script, &findings)
+	if len(bytes.TrimSpace(script)) == 0 && findings == nil {
+		findings.Errorf(FieldScript, 0, "write the directives and commands into it, and save it", "the script is empty")
+	}
 	firstCommand, number := 0, 0
 	for line := range strings.Lines(string(script)) {
 		number++
@@ -44,6 +48,10 @@ func ParseScript(script []byte, filename string, args []string) (*Request, Findi
 			if trimmed != "" && trimmed[0] != '#' {
 				firstCommand = number
 			}
+			if first, _ := utf8.DecodeRuneInString(trimmed); trimmed != "" && (!unicode.IsGraphic(first) || unicode.IsSpace(first)) {
+				findings.Warnf(FieldScript, number, "remove that character, which came with pasted text or from an input method",
+					"the line starts with the invisible character %U, which makes it a command and ends the directives", first)
+			}
 		}
 	}
 	for _, arg := range args {
@@ -54,7 +62,9 @@ func ParseScript(script []byte, filename string, args []string) (*Request, Findi
 		}
 	}
 	s.read(args, 0, &findings)
-	return s.request(filename, &findings), findings
+	request := s.request(filename, &findings)
+	request.Blank = len(bytes.TrimSpace(script)) == 0
+	return request, findings
 }
 
 var (
