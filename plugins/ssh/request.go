@@ -55,7 +55,7 @@ func (w *worker) run(ctx context.Context, r request, stdout, stderr io.Writer) (
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	outputs := &gate{fail: stop}
-	defer outputs.shut()
+	defer func() { _ = outputs.shut() }()
 	marker := newMarker()
 	sent, begun := make(chan struct{}), make(chan struct{})
 	type reply struct {

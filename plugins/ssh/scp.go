@@ -30,7 +30,7 @@ func (l *link) upload(ctx context.Context, path string, size int64, content io.R
 func (l *link) download(ctx context.Context, path string, length int64, w io.Writer) error {
 	return l.copy(ctx, "-qf", path, func(ctx context.Context, client *scp.Client, stop func(error)) error {
 		output := &gate{fail: stop}
-		defer output.shut()
+		defer func() { _ = output.shut() }()
 		return client.CopyFromRemotePassThru(ctx, output.writer(writerFunc(func(p []byte) (int, error) {
 			wanted := p[:min(int64(len(p)), length)]
 			length -= int64(len(wanted))
