@@ -126,3 +126,14 @@ func TestWrongArgumentsAreExplained(t *testing.T) {
 	server.Refused(`"cores"`, "submit_job", `{"definition": {"cores": 4}}`)
 	server.OK("list_jobs", `{"historyDays": null, "name": null}`) // as strict function calling sends them
 }
+
+func TestSetupIsAListOrOneText(t *testing.T) {
+	t.Parallel()
+	server := rig.New(t, rig.Options{}).Start()
+	for _, setup := range []string{`["ulimit -s unlimited", "cd run"]`, `"ulimit -s unlimited\ncd run"`} {
+		script := server.OK("render_job", strings.Replace(quickJob, `"name"`, `"setup": `+setup+`, "name"`, 1)).Texts[0]
+		if !strings.Contains(script, "\nulimit -s unlimited\ncd run\necho hello") {
+			t.Errorf("%s gave:\n%s", setup, script)
+		}
+	}
+}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/app"
+	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/text"
 )
 
@@ -87,7 +88,9 @@ func newPreview[Args any](name, description string, plan func(context.Context, *
 }
 
 func schemaOf(args reflect.Type) *jsonschema.Schema {
-	schema, err := jsonschema.ForType(args, &jsonschema.ForOptions{})
+	schema, err := jsonschema.ForType(args, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[pjm.Lines](): {Types: []string{"array", "string"}, Items: &jsonschema.Schema{Type: "string"}},
+	}})
 	if err != nil {
 		panic(err) // a wrong tag, which the first test finds
 	}
@@ -118,7 +121,7 @@ func withoutNulls(schema *jsonschema.Schema) {
 	if schema == nil {
 		return
 	}
-	if types := slices.DeleteFunc(schema.Types, func(t string) bool { return t == "null" }); len(types) == 1 {
+	if types := slices.DeleteFunc(slices.Clone(schema.Types), func(t string) bool { return t == "null" }); len(types) == 1 {
 		schema.Type, schema.Types = types[0], nil
 	}
 	withoutNulls(schema.Items)
