@@ -20,21 +20,27 @@ func pieces(data []byte, size uint8) io.Reader {
 	return io.MultiReader(readers...)
 }
 
-func FuzzFrames(f *testing.F) {
-	const marker = "\x1eMARK"
-	f.Add([]byte("greeting"+marker+"out\x1e\x1eMAR"+marker+"tail\x1eM"), uint8(0))
-	f.Add([]byte(marker+marker+"\x00\xff"+marker), uint8(3))
-	f.Add(append(bytes.Repeat([]byte{0x1e}, 70000), marker...), uint8(255))
-	f.Fuzz(func(t *testing.T, stream []byte, size uint8) {
-		frames, want := newFrames(pieces(stream, size)), bytes.Split(stream, []byte(marker))
-		for i, part := range want {
-			var got bytes.Buffer
-			err := frames.copyUntil(&got, marker)
-			if last := i == len(want)-1; last != (err != nil) || !last && !bytes.Equal(got.Bytes(), part) || !bytes.HasPrefix(part, got.Bytes()) {
-				t.Fatalf("part %d is %q, %v; want %q", i, &got, err, part)
-			}
+const testMarker = "\x1eMARK"
+
+func checkFrames(t *testing.T, stream []byte, size uint8) {
+	frames, want := newFrames(pieces(stream, size)), bytes.Split(stream, []byte(testMarker))
+	for i, part := range want {
+		var got bytes.Buffer
+		err := frames.copyUntil(&got, testMarker)
+		if last := i == len(want)-1; last != (err != nil) || !last && !bytes.Equal(got.Bytes(), part) || !bytes.HasPrefix(part, got.Bytes()) {
+			t.Fatalf("part %d is %.100q, %v; want %.100q", i, &got, err, part)
 		}
-	})
+	}
+}
+
+func FuzzFrames(f *testing.F) {
+	f.Add([]byte("greeting"+testMarker+"out\x1e\x1eMAR"+testMarker+"tail\x1eM"), uint8(0))
+	f.Add([]byte(testMarker+testMarker+"\x00\xff"+testMarker), uint8(3))
+	f.Fuzz(checkFrames)
+}
+
+func TestFalseStartsLongerThanTheBuffer(t *testing.T) {
+	checkFrames(t, append(bytes.Repeat([]byte{0x1e}, 70000), testMarker...), 255)
 }
 
 func FuzzRecords(f *testing.F) {

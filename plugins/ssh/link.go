@@ -77,6 +77,7 @@ func (l *link) close(cause error) {
 			l.cause = fmt.Errorf("%w (ssh said: %s)", cause, complaint)
 		}
 		close(l.dead)
+		l.pool.settle.Stop() // it would keep the link's buffers alive
 		_ = l.master.socket.Close()
 		l.master.stop()
 	})

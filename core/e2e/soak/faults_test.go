@@ -3,7 +3,6 @@ package soak_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"time"
@@ -105,19 +104,19 @@ func (s *soak) calmDown() {
 	s.restart()
 }
 
-// footprint is the descriptors and resident KiB of the server and its plugins.
+// footprint is the descriptors and the KiB of private memory that the server and
+// its plugins have at rest. Both are zero without Linux's /proc.
 func (s *soak) footprint() (descriptors, memory int) {
+	time.Sleep(time.Second) // they give memory back when idle
 	for _, process := range s.server.Family() {
 		if !strings.HasPrefix(process.Command, s.Bin) {
 			continue
 		}
-		open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", process.PID)) // none on macOS
-		out, err := exec.Command("ps", "-o", "rss=", "-p", fmt.Sprint(process.PID)).Output()
-		rig.Must(s.t, err)
-		var resident int
-		_, err = fmt.Sscan(string(out), &resident)
-		rig.Must(s.t, err)
-		descriptors, memory = descriptors+len(open), memory+resident
+		open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", process.PID))
+		_, rest, _ := strings.Cut(readOrEmpty(fmt.Sprintf("/proc/%d/status", process.PID)), "RssAnon:")
+		var private int
+		_, _ = fmt.Sscan(rest, &private)
+		descriptors, memory = descriptors+len(open), memory+private
 	}
 	return descriptors, memory
 }
@@ -138,9 +137,13 @@ func (s *soak) checkNoGrowth() {
 		return s.footprint()
 	}
 	descriptors, memory := work(40)
+	if memory == 0 {
+		s.t.Log("growth is not checked: this system has no /proc")
+		return
+	}
 	laterDescriptors, laterMemory := work(max(*changes/2, 40))
-	s.t.Logf("descriptors %d, then %d; resident MiB %d, then %d", descriptors, laterDescriptors, memory>>10, laterMemory>>10)
-	if laterDescriptors > descriptors+3 || laterMemory > memory+memory/5 {
+	s.t.Logf("descriptors %d, then %d; private MiB %d, then %d", descriptors, laterDescriptors, memory>>10, laterMemory>>10)
+	if laterDescriptors > descriptors+3 || laterMemory > memory+6<<10 {
 		s.t.Error("the server grew")
 	}
 }
