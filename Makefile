@@ -49,8 +49,13 @@ dist:
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(MAKE) -s build BIN='$(DIST)'/"$$name" VERSION='$(VERSION)' || exit; \
 	done && cd tools && GOWORK=off go run ./dist "$$repo" "$$@" && rm -r "$$@"
 
+# Only -v tells of skipped tests. Of a package that passed, awk keeps just those and their reasons.
 test:
-	go test -count=1 -timeout=30m $(RACE) $(TESTFLAGS) work
+	@{ go test -v -count=1 -timeout=30m $(RACE) work 2>&1; echo "go test exited with $$?"; } | awk ' \
+		/^go test exited with/ { printf "%s", all; exit $$5 } \
+		/^(ok|FAIL)[ \t]+[a-z]/ { printf "%s%s\n", $$1 == "ok" ? skips : all, $$0; fflush(); all = skips = ""; next } \
+		/--- SKIP|test needs/ { skips = skips $$0 "\n" } \
+		!/^(=== |\?| *--- PASS)/ { all = all $$0 "\n" }'
 
 soak:
 	go test -count=1 -timeout=60m -v ./core/e2e/soak -changes $(CHANGES) -seed $(SEED)

@@ -92,6 +92,8 @@ UsePAM no
 PasswordAuthentication no
 KbdInteractiveAuthentication no
 PermitUserRC no
+# .bashrc applies even if the account's own shell is another.
+ForceCommand case $0 in *bash) eval "$SSH_ORIGINAL_COMMAND";; *) exec bash -c "$SSH_ORIGINAL_COMMAND";; esac
 `, options.ServerConfig, in("host_key"), s.KeyFile, s.Home), 0o600))
 	must(os.WriteFile(s.ConfigFile, []byte(s.HostBlock(Alias, `IdentityFile "`+s.KeyFile+`"`, "IdentityAgent none")), 0o600))
 
