@@ -203,6 +203,7 @@ func TestStatusNamesWhatIsMissing(t *testing.T) {
 		}
 		rig.Must(t, os.Remove(site.SimBin()+"/pjdel"))
 		rig.Must(t, os.Rename(site.Root, site.Root+".moved"))
+		server.Refused(site.Root+`" is not a folder`, "submit_job", quickJob) // not just "."
 		problems := fmt.Sprint(rig.As[status](t, server.OK("system_status", `{}`)).Problems)
 		for _, want := range []string{"pjdel", "extra_path", "no such folder", "remote_roots"} {
 			if !strings.Contains(problems, want) {

@@ -47,7 +47,7 @@ func (p Place) IsProtected() bool {
 func (p Place) Folder() (transport.Entry, error) {
 	entry, err := p.Follow()
 	if err == nil && entry.Kind != transport.Directory {
-		err = fmt.Errorf("%q is not a folder (it is %s); name one that exists, or make it with manage_files", p.Given, describeKind(entry.Kind))
+		err = fmt.Errorf("%q is not a folder (it is %s); name one that exists, or make it with manage_files", entry.Path, describeKind(entry.Kind))
 	}
 	return entry, err
 }
