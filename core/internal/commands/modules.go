@@ -55,7 +55,7 @@ func (s *Service) ListModules(ctx context.Context, query string, offset int) (Mo
 	if out.Code != 0 {
 		result.Note = fmt.Sprintf("`module avail` ended with status %d, so some may be missing; %s", out.Code, result.Note)
 	}
-	result.Modules, result.Paging = text.Page(all, len(all), offset, len(all))
+	result.Modules, result.Paging = text.Page(text.Window(all, offset, len(all)), offset, len(all))
 	return result, nil
 }
 

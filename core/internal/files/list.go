@@ -61,7 +61,7 @@ func (t *Tree) List(ctx context.Context, r ListRequest) (listing Listing, err er
 		return Listing{}, notFound(r.Path)
 	case transport.File, transport.Special: // it lists as itself
 		listing.Path, top.Path = path.Dir(top.Path), path.Base(top.Path)
-		listing.Entries, listing.Paging = text.Page([]ListedEntry{listed(top)}, 1, r.Offset, r.Limit)
+		listing.Entries, listing.Paging = text.Page(text.Window([]ListedEntry{listed(top)}, r.Offset, r.Limit), r.Offset, 1)
 		return listing, nil
 	}
 	if err != nil {
@@ -111,17 +111,14 @@ func (t *Tree) list(ctx context.Context, r ListRequest, pattern glob, bounds *Bo
 	}
 	first.trim()
 	var entries []ListedEntry
-	for _, entry := range first.entries[min(r.Offset, len(first.entries)):] {
+	for _, entry := range text.Window(first.entries, r.Offset, r.Limit) {
 		shown := listed(*entry)
 		if bounds.isProtected(path.Join(dir, entry.Path)) {
 			shown.Note = "protected"
 		}
 		entries = append(entries, shown)
 	}
-	listing.Entries, listing.Total = text.Fit(entries, text.Budget), first.total
-	if next := r.Offset + len(listing.Entries); next < first.total {
-		listing.NextOffset = next
-	}
+	listing.Entries, listing.Paging = text.Page(entries, r.Offset, first.total)
 	return listing, nil
 }
 

@@ -42,18 +42,18 @@ func (s *Service) List(ctx context.Context, r ListRequest) (List, error) {
 		return r.Status != "" && job.Status != pjm.Status(r.Status) || !nameMatches(job.Name, r.Name)
 	})
 	slices.Reverse(all)
-	upToPage := all[:min(r.Offset+r.Limit, len(all))]
-	if page := upToPage[min(r.Offset, len(upToPage)):]; len(notes) > 0 {
-		if err := s.fillIn(ctx, page); err != nil {
+	window := text.Window(all, r.Offset, r.Limit)
+	if len(notes) > 0 {
+		if err := s.fillIn(ctx, window); err != nil {
 			return List{}, err
 		}
 	}
-	views := make([]View, len(upToPage))
-	for i := r.Offset; i < len(upToPage); i++ {
-		views[i] = viewOf(upToPage[i], 3)
+	views := make([]View, len(window))
+	for i, job := range window {
+		views[i] = viewOf(job, 3)
 	}
 	list := List{Notes: notes}
-	if list.Jobs, list.Paging = text.Page(views, len(all), r.Offset, r.Limit); len(all) == 0 && r.HistoryDays == 0 {
+	if list.Jobs, list.Paging = text.Page(views, r.Offset, len(all)); len(all) == 0 && r.HistoryDays == 0 {
 		list.Notes = append(list.Notes, "only unfinished jobs are listed; historyDays adds ended ones")
 	}
 	return list, nil
@@ -65,12 +65,13 @@ func (s *Service) fillIn(ctx context.Context, jobs []*pjm.Job) error {
 		ids[i] = job.ID
 	}
 	m, err := s.recall(ctx, ids)
-	for _, job := range jobs {
-		if err == nil {
-			m.fillIn(job)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	for _, job := range jobs {
+		m.fillIn(job)
+	}
+	return nil
 }
 
 // nameMatches takes a part of the name, or a pattern with *.

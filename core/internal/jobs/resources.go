@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
@@ -78,14 +77,10 @@ func (s *Service) Resources(ctx context.Context) Resources {
 			parts = append(parts, func() (string, error) { return s.runStatusCommand(ctx, argv) })
 		}
 	}
-	texts, errs := make([]string, len(parts)), make([]error, len(parts))
-	var running sync.WaitGroup
-	for i, part := range parts {
-		running.Go(func() {
-			errs[i] = safely.Do(func() error { return action.Reread(func() (err error) { texts[i], err = part(); return err }) })
-		})
-	}
-	running.Wait()
+	texts := make([]string, len(parts))
+	errs := safely.Each(len(parts), func(i int) error {
+		return action.Reread(func() (err error) { texts[i], err = parts[i](); return err })
+	})
 	for i, err := range append(errs, rulesErr) {
 		var unreadable *pjm.FormatError
 		if errors.As(err, &unreadable) {

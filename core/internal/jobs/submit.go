@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -126,7 +127,7 @@ func (c *Checked) summary() string {
 	if c.maxPoints != nil {
 		shown := *c.maxPoints
 		if shown >= 100 {
-			shown = text.Round(shown+0.4999, 0)
+			shown = math.Ceil(shown)
 		}
 		details[3] = "max " + text.Number(shown) + " pt"
 	}

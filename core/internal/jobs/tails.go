@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
@@ -28,22 +27,19 @@ func (s *Service) readTails(ctx context.Context, job *pjm.Job) []logTail {
 	}
 	paths := outputPaths(job)
 	tails := make([]logTail, len(paths))
-	var reading sync.WaitGroup
-	for i, p := range paths {
-		reading.Go(func() {
-			tails[i] = logTail{job: job.ID, path: p}
-			if err := safely.Do(func() error {
-				page, err := s.tree.Read(ctx, files.ReadRequest{Path: p, TailLines: lines})
-				if tails[i].text = page.Text; err == nil && page.Type != "text" {
-					tails[i].problem = page.Note
-				}
-				return err
-			}); err != nil {
-				tails[i].problem = text.Clip(err.Error(), 500)
-			}
-		})
+	errs := safely.Each(len(paths), func(i int) error {
+		tails[i] = logTail{job: job.ID, path: paths[i]}
+		page, err := s.tree.Read(ctx, files.ReadRequest{Path: paths[i], TailLines: lines})
+		if tails[i].text = page.Text; err == nil && page.Type != "text" {
+			tails[i].problem = page.Note
+		}
+		return err
+	})
+	for i, err := range errs {
+		if err != nil {
+			tails[i].problem = text.Clip(err.Error(), 500)
+		}
 	}
-	reading.Wait()
 	return tails
 }
 

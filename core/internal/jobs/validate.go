@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"path"
@@ -10,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/files"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/pjm"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
@@ -68,8 +68,7 @@ func newScriptName(r Request) string {
 	if r.Definition == nil {
 		return ""
 	}
-	name := action.NewLitterName()
-	return fmt.Sprintf("%s.%s-%s.pjm.sh", path.Base(r.Definition.JobName()), time.Now().Format("20060102-150405"), name[len(name)-6:])
+	return fmt.Sprintf("%s.%s-%s.pjm.sh", path.Base(r.Definition.JobName()), time.Now().Format("20060102-150405"), strings.ToLower(rand.Text()[:6]))
 }
 
 // check takes at most three round trips: the paths, the script if it is behind a
@@ -91,11 +90,7 @@ func (s *Service) check(ctx context.Context, r Request, scriptName string) (c *C
 	}
 	checks := []func(context.Context, *Checked, *pjm.Findings) error{s.checkOutputs, s.checkChain, s.checkDailyBudget, s.checkTwin}
 	found := make([]pjm.Findings, len(checks))
-	tasks := make([]func() error, len(checks))
-	for i, check := range checks {
-		tasks[i] = func() error { return check(ctx, c, &found[i]) }
-	}
-	if err := safely.Together(tasks...); err != nil {
+	if err := cmp.Or(safely.Each(len(checks), func(i int) error { return checks[i](ctx, c, &found[i]) })...); err != nil {
 		return nil, err
 	}
 	if c.Findings = append(c.Findings, slices.Concat(found...)...); r.Definition != nil {

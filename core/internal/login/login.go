@@ -157,7 +157,7 @@ func (o Output) Text() string {
 // ErrTimedOut is a command reaching its Timeout.
 var ErrTimedOut = errors.New("timed out")
 
-// maxCapture is far above the 20 MB of 50,000 jobs. max_output_bytes is for the
+// maxCapture is far above what 50,000 jobs take. max_output_bytes is for the
 // user's own commands, and never shortens a list.
 const maxCapture = 256 << 20
 

@@ -19,17 +19,23 @@ func Do(task func() error) (err error) {
 	return task()
 }
 
-// Together runs tasks side by side, so that they share a round trip. It waits for
-// all, and returns the error of the first in the list that failed.
-func Together(tasks ...func() error) error {
-	errs := make([]error, len(tasks))
+// Each runs task(0) to task(n-1) side by side, so that they share a round trip. It
+// waits for all, and returns the error of each.
+func Each(n int, task func(i int) error) []error {
+	errs := make([]error, n)
+	run := func(i int) { errs[i] = Do(func() error { return task(i) }) }
 	var others sync.WaitGroup
-	for i := len(tasks) - 1; i > 0; i-- {
-		others.Go(func() { errs[i] = Do(tasks[i]) })
+	for i := n - 1; i > 0; i-- {
+		others.Go(func() { run(i) })
 	}
-	if len(tasks) > 0 {
-		errs[0] = Do(tasks[0])
+	if n > 0 {
+		run(0)
 	}
 	others.Wait()
-	return cmp.Or(errs...)
+	return errs
+}
+
+// Together is Each for unlike tasks. It returns the error of the first in the list that failed.
+func Together(tasks ...func() error) error {
+	return cmp.Or(Each(len(tasks), func(i int) error { return tasks[i]() })...)
 }

@@ -147,11 +147,15 @@ type Paging struct {
 	NextOffset int `json:"nextOffset,omitempty"`
 }
 
-// Page returns up to limit items from offset, within Budget. Items may be just
-// the start of a list of the given total.
-func Page[T any](items []T, total, offset, limit int) ([]T, Paging) {
+// Window returns up to limit items from offset.
+func Window[T any](items []T, offset, limit int) []T {
 	items = items[min(offset, len(items)):]
-	page := Fit(items[:min(limit, len(items))], Budget)
+	return items[:min(limit, len(items))]
+}
+
+// Page cuts to Budget the window that starts at offset in a list of the given total.
+func Page[T any](window []T, offset, total int) ([]T, Paging) {
+	page := Fit(window, Budget)
 	paging := Paging{Total: total}
 	if offset+len(page) < total {
 		paging.NextOffset = offset + len(page)

@@ -99,7 +99,7 @@ func TestPagesCoverAListOnce(t *testing.T) {
 		}
 		limit := 1 + random.IntN(5)
 		for offset, more := 0, true; more; more = offset > 0 {
-			page, paging := Page(items, len(items), offset, limit)
+			page, paging := Page(Window(items, offset, limit), offset, len(items))
 			encoded, _ := json.Marshal(page)
 			if page == nil || len(page) > limit || len(page) > 1 && len(encoded) > Budget+1 {
 				t.Fatalf("a page has %d items in %d bytes", len(page), len(encoded))
