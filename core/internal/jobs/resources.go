@@ -16,12 +16,14 @@ import (
 // Resources is what can be asked for, and what is free. A part that fails is in
 // Problems, and the others are still there.
 type Resources struct {
-	Groups        []Group        `json:"groups"`
-	OmittedGroups int            `json:"omittedGroups,omitempty"`
-	Capacity      []pjm.Capacity `json:"capacity"`
-	UserLimits    []pjm.Limit    `json:"userLimits"`
-	Notes         []string       `json:"notes,omitempty"`
-	Problems      []string       `json:"problems,omitempty"`
+	Groups            []Group        `json:"groups"`
+	OmittedGroups     int            `json:"omittedGroups,omitempty"`
+	Capacity          []pjm.Capacity `json:"capacity"`
+	UserLimits        []pjm.Limit    `json:"userLimits"`
+	OmittedCapacity   int            `json:"omittedCapacity,omitempty"`
+	OmittedUserLimits int            `json:"omittedUserLimits,omitempty"`
+	Notes             []string       `json:"notes,omitempty"`
+	Problems          []string       `json:"problems,omitempty"`
 	// Texts has the output of the site's own commands, whose format is not known.
 	Texts []string `json:"-"`
 }
@@ -98,10 +100,15 @@ func (s *Service) Resources(ctx context.Context) Resources {
 	if len(r.Capacity) > 0 {
 		r.Notes = append(r.Notes, "capacity counts whole nodes, and groups may share them; it says little of free cores or GPUs. userLimits leaves out what is unlimited")
 	}
-	groups := len(r.Groups)
-	r.Groups, r.Capacity, r.UserLimits = text.Fit(r.Groups, text.Budget/2), text.Fit(r.Capacity, text.Budget/6), text.Fit(r.UserLimits, text.Budget/8)
-	r.OmittedGroups = groups - len(r.Groups)
+	r.fit()
 	return r
+}
+
+// fit shortens the lists to one answer's size, and counts what it leaves out.
+func (r *Resources) fit() {
+	groups, capacity, limits := len(r.Groups), len(r.Capacity), len(r.UserLimits)
+	r.Groups, r.Capacity, r.UserLimits = text.Fit(r.Groups, text.Budget/2), text.Fit(r.Capacity, text.Budget/6), text.Fit(r.UserLimits, text.Budget/8)
+	r.OmittedGroups, r.OmittedCapacity, r.OmittedUserLimits = groups-len(r.Groups), capacity-len(r.Capacity), limits-len(r.UserLimits)
 }
 
 func (s *Service) runStatusCommand(ctx context.Context, argv []string) (string, error) {
