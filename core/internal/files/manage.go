@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/tcs-mcp/tcs-mcp/core/internal/action"
 	"github.com/tcs-mcp/tcs-mcp/core/internal/safely"
@@ -136,11 +135,12 @@ func (t *Tree) planRemoval(ctx context.Context, r ManageRequest, liveJobs LiveJo
 		return nil, err
 	}
 	preview := ManagePreview{Operation: r.Operation, Path: m.source.Path, Type: m.source.Kind, Destination: m.destination.Path}
-	var asking sync.WaitGroup
 	var jobsErr error
-	asking.Go(func() { preview.LiveJobs, jobsErr = m.liveJobs(ctx, liveJobs) })
-	m.content, err = t.count(ctx, m.source)
-	if asking.Wait(); err != nil {
+	err = safely.Together(
+		func() (err error) { m.content, err = t.count(ctx, m.source); return err },
+		func() error { preview.LiveJobs, jobsErr = m.liveJobs(ctx, liveJobs); return nil },
+	)
+	if err != nil {
 		return nil, err
 	}
 	if r.Operation == "delete" && !r.Recursive && m.content.files+m.content.folders > 1 {
